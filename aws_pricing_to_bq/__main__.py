@@ -1,0 +1,3 @@
+from aws_pricing_to_bq.cli import main
+
+main()

@@ -1,0 +1,73 @@
+"""A prefix of a Cloud Storage bucket."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from google.api_core.exceptions import NotFound
+from google.cloud.storage import Client
+from google.cloud.storage.retry import DEFAULT_RETRY
+
+from aws_pricing_to_bq import gcp
+from aws_pricing_to_bq.errors import PricingError
+
+ABANDONED_AFTER = timedelta(hours=12)  # a live run writes to its folder far more often
+_RETRY = DEFAULT_RETRY.with_timeout(gcp.RETRY_FOR_S)
+
+
+class GcsBucket:
+    def __init__(self, name: str, prefix: str, *, project: str | None, emulator_host: str | None) -> None:
+        self._bucket = Client(**gcp.client_arguments(project, emulator_host)).bucket(name)
+        self._prefix = f"{prefix.strip('/')}/".lstrip("/")
+
+    def uri(self, name: str) -> str:
+        return f"gs://{self._bucket.name}/{self._prefix}{name}"
+
+    def put(self, file: Path, name: str) -> None:
+        with self._explained():
+            self._blob(name).upload_from_filename(file, "application/octet-stream", retry=_RETRY)
+        file.unlink()
+
+    def names(self, folder: str = "") -> list[str]:
+        return sorted(blob.name.removeprefix(self._prefix) for blob in self._blobs(folder))
+
+    def delete(self, names: Iterable[str]) -> None:
+        def delete_one(name: str) -> None:
+            with self._explained(), suppress(NotFound):
+                self._blob(name).delete(retry=_RETRY)
+
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(delete_one, names))
+
+    @contextmanager
+    def workspace(self, folder: str) -> Iterator[Path]:
+        self._blobs(folder)  # a missing bucket should fail now, not after the downloads
+        with TemporaryDirectory(prefix="aws-pricing-", ignore_cleanup_errors=True) as path:
+            yield Path(path)
+
+    def is_abandoned(self, folder: str) -> bool:
+        return all(blob.updated < datetime.now(UTC) - ABANDONED_AFTER for blob in self._blobs(folder))
+
+    def _blob(self, name: str) -> Any:
+        return self._bucket.blob(self._prefix + name)
+
+    def _blobs(self, folder: str) -> list[Any]:
+        with self._explained():
+            prefix = f"{self._prefix}{folder}/" if folder else self._prefix
+            return list(self._bucket.list_blobs(prefix=prefix, retry=_RETRY))
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        name = f"gs://{self._bucket.name}"
+        with gcp.explained(name, "roles/storage.objectAdmin on the bucket"):
+            try:
+                yield
+            except NotFound as error:
+                raise PricingError(
+                    f"bucket {name} does not exist; create it with `gcloud storage buckets create {name}`, "
+                    "or correct GCS_STAGING_BUCKET"
+                ) from error

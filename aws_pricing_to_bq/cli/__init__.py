@@ -1,0 +1,38 @@
+"""The command line: parses, calls one library function, prints. Heavy imports wait until a command runs."""
+
+from typing import Annotated
+
+import typer
+
+from aws_pricing_to_bq import __version__
+from aws_pricing_to_bq.cli import demo, loading, reading
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (demo, loading, reading):
+    app.add_typer(group.app)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"aws-pricing-to-bq {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """AWS's public price list in BigQuery (with GCP_PROJECT set) or in one DuckDB file.
+
+    Example: aws-pricing-to-bq demo
+    """
+
+
+def main() -> None:
+    app(prog_name="aws-pricing-to-bq")

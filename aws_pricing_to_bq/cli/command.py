@@ -1,0 +1,54 @@
+"""What every command shares: settings, logs, signals, and one line for a failure."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NoReturn
+
+import typer
+
+from aws_pricing_to_bq import logs
+from aws_pricing_to_bq.errors import UsageError, describe
+
+if TYPE_CHECKING:
+    from aws_pricing_to_bq.settings import Settings
+
+EXIT_FAILURE, EXIT_USAGE, EXIT_PARTIAL = 1, 2, 3
+
+
+@contextmanager
+def command(name: str) -> Iterator["Settings"]:
+    with reported(name):
+        from aws_pricing_to_bq.settings import Settings
+
+        settings = Settings()
+        logs.log.setLevel(settings.log_level)
+        yield settings
+
+
+@contextmanager
+def reported(name: str) -> Iterator[None]:
+    signal.signal(signal.SIGTERM, _interrupt)
+    logs.configure("INFO", as_json=bool(os.environ.get("CLOUD_RUN_JOB")))
+    try:
+        yield
+        sys.stdout.flush()
+    except typer.Exit:
+        raise
+    except BrokenPipeError:  # as with `| head`: the reader has what it wanted
+        os._exit(0)
+    except (Exception, KeyboardInterrupt) as error:
+        logs.log.debug("the failure in full:", exc_info=error)
+        logs.tell(f"{name} failed: {describe(error)}", logging.ERROR)
+        if isinstance(error, KeyboardInterrupt):
+            sys.stderr.flush()
+            os._exit(EXIT_FAILURE)  # a normal exit would wait for threads in stalled requests
+        raise typer.Exit(EXIT_USAGE if isinstance(error, UsageError) else EXIT_FAILURE) from None
+
+
+def _interrupt(*_: object) -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second one must not cut the audit row short
+    raise KeyboardInterrupt("SIGTERM")

@@ -1,0 +1,119 @@
+"""Commands that fill the warehouse."""
+
+import logging
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from aws_pricing_to_bq.cli.command import EXIT_PARTIAL, command
+from aws_pricing_to_bq.cli.output import Format, FormatOption, print_rows
+from aws_pricing_to_bq.logs import tell
+
+if TYPE_CHECKING:
+    from aws_pricing_to_bq.loader.audit import Run
+    from aws_pricing_to_bq.loader.load import Request
+    from aws_pricing_to_bq.settings import Settings
+
+app = typer.Typer()
+
+Force = Annotated[bool, typer.Option("--force", help="Download everything in scope again and rebuild today's rows.")]
+AllowShrink = Annotated[
+    bool,
+    typer.Option("--allow-shrink", help="Publish even if an index is empty or over half of the prices go."),
+]
+ServiceFilter = Annotated[
+    str | None,
+    typer.Option(metavar="A,B", help="Only these services, and their Savings Plans. Beats AWS_SERVICE_FILTER."),
+]
+RegionFilter = Annotated[str | None, typer.Option(metavar="R,S", help="Only these regions. Beats AWS_REGION_FILTER.")]
+
+
+@app.command()
+def setup() -> None:
+    """Create or upgrade the tables. `load` does this itself when needed.
+
+    Example: aws-pricing-to-bq setup
+    """
+    with command("setup") as settings:
+        from aws_pricing_to_bq import library
+
+        library.setup(settings)
+        print("setup ok")
+
+
+@app.command()
+def load(
+    force: Force = False,
+    service_filter: ServiceFilter = None,
+    region_filter: RegionFilter = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan and write nothing.")] = False,
+    allow_shrink: AllowShrink = False,
+    style: FormatOption = Format.table,
+) -> None:
+    """Publish today's prices, downloading only the files that changed.
+
+    Exits with 3 if it published but some files stayed stale.
+
+    Example: aws-pricing-to-bq load --service-filter AmazonS3,AmazonEC2 --region-filter us-east-1
+    """
+    with command("load") as settings:
+        from aws_pricing_to_bq.loader.load import Request
+
+        request = Request(service_filter, region_filter, force, allow_shrink)
+        if dry_run:
+            _show_plan(settings, request, style)
+            return
+        run = _load(settings, request)
+        print(f"run_id={run.run_id} run_date={run.day} {_counts(run)}")
+        exit_if_any_failed(run.failures)
+
+
+def job(
+    force: Force = False,
+    service_filter: ServiceFilter = None,
+    region_filter: RegionFilter = None,
+    allow_shrink: AllowShrink = False,
+) -> None:
+    """Set up BigQuery if needed, then load. This is what the Cloud Run Job runs.
+
+    Example: python run_job.py --service-filter AmazonS3
+    """
+    with command("load") as settings:
+        from aws_pricing_to_bq.loader.load import Request
+
+        settings.require_bigquery()
+        run = _load(settings, Request(service_filter, region_filter, force, allow_shrink))
+        if not run.failures:
+            tell("load succeeded")  # the deployment's alert watches for this line
+        print(f"done. run_id={run.run_id} {_counts(run)}")
+        exit_if_any_failed(run.failures)
+
+
+def exit_if_any_failed(failures: dict[str, str]) -> None:
+    for name, reason in failures.items():
+        tell(f"not loaded: {name}: {reason}", logging.WARNING)
+    if failures:
+        raise typer.Exit(EXIT_PARTIAL)
+
+
+def _load(settings: "Settings", request: "Request") -> "Run":
+    from aws_pricing_to_bq import library
+
+    return library.load(settings, **vars(request))
+
+
+def _counts(run: "Run") -> str:
+    return f"rows={run.rows} changed={run.changed} skipped={run.skipped} elapsed={run.elapsed_s:.1f}s"
+
+
+def _show_plan(settings: "Settings", request: "Request", style: Format) -> None:
+    from aws_pricing_to_bq import library
+    from aws_pricing_to_bq.loader.load import plan_only
+    from aws_pricing_to_bq.warehouse.rows import Rows
+
+    plan = plan_only(settings, library.connect(settings), request)
+    steps = [("download", *file.key, file.version, reason) for file, reason in sorted(plan.downloads.items())]
+    steps += [("remove", *key, "", reason) for key, reason in sorted(plan.removals.items())]
+    print_rows(Rows(("action", "service_code", "region_code", "offer_type", "version", "reason"), steps), style)
+    tell(f"dry run: changed={len(plan.downloads)} skipped={len(plan.unchanged)}; nothing was written")
+    exit_if_any_failed({str(offer): reason for offer, reason in plan.failures.items()})

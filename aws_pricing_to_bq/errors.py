@@ -1,0 +1,44 @@
+"""Failures that a user can act on. Each message is one line that names the cause."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class PricingError(Exception):
+    """The base of every expected failure."""
+
+
+class UsageError(PricingError):
+    """The arguments cannot be right, whatever the data."""
+
+
+class NotLoadedError(PricingError):
+    """The warehouse, or a table that is needed, does not exist yet."""
+
+
+class WarehouseError(PricingError):
+    """The warehouse refused a statement."""
+
+
+class ConflictError(WarehouseError):
+    """Another run wrote first, so what this one read is out of date. Nothing was written."""
+
+
+class UnknownNameError(PricingError):
+    """A name matches nothing; the message suggests the nearest ones."""
+
+    def __init__(self, kind: str, name: str, known: Iterable[str]) -> None:
+        spellings = {candidate.lower(): candidate for candidate in known}
+        wanted = name.lower()
+        containing = sorted((lower for lower in spellings if wanted in lower), key=len)
+        nearest = list(dict.fromkeys([*containing[:2], *get_close_matches(wanted, spellings)]))[:3]
+        hint = f"; did you mean {', '.join(spellings[lower] for lower in nearest)}?" if nearest else ""
+        super().__init__(f"unknown {kind} {name!r}{hint}")
+
+
+def describe(error: BaseException) -> str:
+    """One line for the user, also for a failure that nobody foresaw."""
+    if isinstance(error, KeyboardInterrupt):
+        return f"interrupted by {error}" if error.args else "interrupted by Ctrl-C"
+    text = " ".join(str(error).split())
+    return text if isinstance(error, PricingError | OSError) else f"{type(error).__name__}: {text}"

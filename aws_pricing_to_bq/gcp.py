@@ -1,0 +1,61 @@
+"""What the BigQuery and Cloud Storage clients share: credentials, time-outs and plain errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import google.auth
+from google.api_core import exceptions
+from google.auth.credentials import AnonymousCredentials
+from google.auth.exceptions import DefaultCredentialsError, RefreshError, TransportError
+from google.auth.transport.requests import AuthorizedSession
+from requests import RequestException
+
+from aws_pricing_to_bq.errors import PricingError
+
+REQUEST_TIMEOUT_S = 150  # above the two minutes for which BigQuery may hold a poll open
+RETRY_FOR_S = 60
+
+
+class _TimedSession(AuthorizedSession):
+    """Several of the clients' own requests would otherwise wait for ever."""
+
+    def request(self, *args: Any, **kwargs: Any) -> Any:
+        kwargs["timeout"] = kwargs.get("timeout") or REQUEST_TIMEOUT_S
+        return super().request(*args, **kwargs)  # type: ignore[no-untyped-call]
+
+
+def client_arguments(project: str | None, emulator_host: str | None) -> dict[str, Any]:
+    credentials: Any
+    if emulator_host:
+        credentials = AnonymousCredentials()
+        options = {"api_endpoint": emulator_host if "://" in emulator_host else f"http://{emulator_host}"}
+    else:
+        with explained("Google Cloud"):
+            credentials, _ = google.auth.default(scopes=["https://www.googleapis.com/auth/cloud-platform"])
+        options = {}
+    session = _TimedSession(credentials)  # type: ignore[no-untyped-call]
+    return {"project": project, "credentials": credentials, "client_options": options, "_http": session}
+
+
+def message_of(error: exceptions.GoogleAPICallError) -> str:
+    """Google's own words, without the request line and job details that the client adds."""
+    first = error.errors[0] if error.errors else None
+    return str(first.get("message", error.message) if isinstance(first, dict) else error.message)
+
+
+@contextmanager
+def explained(subject: str, rights: str = "the roles in docs/deployment.md") -> Iterator[None]:
+    try:
+        yield
+    except (DefaultCredentialsError, RefreshError, exceptions.Unauthorized) as error:
+        raise PricingError(
+            "no usable Google credentials; run `gcloud auth application-default login`, "
+            "or unset GCP_PROJECT to use a DuckDB file"
+        ) from error
+    except exceptions.Forbidden as error:
+        raise PricingError(f"{subject}: {message_of(error)}; this account needs {rights}") from error
+    except exceptions.GoogleAPICallError as error:
+        raise PricingError(f"{subject}: {message_of(error)}") from error
+    except (exceptions.RetryError, TransportError, RequestException) as error:
+        raise PricingError(f"cannot reach {subject}; check the network and HTTPS_PROXY ({error})") from error

@@ -1,0 +1,1 @@
+"""The main job: plan (a pure diff), stage (the worker pool), publish (one transaction)."""

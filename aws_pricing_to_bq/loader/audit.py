@@ -1,0 +1,93 @@
+"""The record of each run in `pricing_runs`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
+from uuid import uuid4
+
+from aws_pricing_to_bq.errors import PricingError, UsageError, describe
+from aws_pricing_to_bq.loader.memory import Memory
+from aws_pricing_to_bq.loader.state import SQL
+from aws_pricing_to_bq.logs import log, redact
+from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.rows import Rows
+
+_MAX_ERROR_CHARACTERS = 100_000
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
+
+
+@dataclass
+class Run:
+    """A load and its outcome. It keeps the day on which it started."""
+
+    started_at: datetime
+    service_filter: str = ""
+    run_id: str = field(default_factory=lambda: uuid4().hex)
+    rows: int = 0
+    changed: int = 0
+    skipped: int = 0
+    retired: int = 0
+    downloaded_bytes: int = 0
+    failures: dict[str, str] = field(default_factory=dict)  # by file or index
+    elapsed_s: float = 0
+
+    @property
+    def day(self) -> date:
+        return self.started_at.astimezone(UTC).date()
+
+    @property
+    def status(self) -> str:
+        return "partial" if self.failures else "succeeded"
+
+
+@contextmanager
+def recorded(warehouse: Warehouse, run: Run, memory: Memory) -> Iterator[None]:
+    def finish(status: str, error: str) -> None:
+        outcome = {
+            "status": status,
+            "error": redact(error)[:_MAX_ERROR_CHARACTERS] or None,
+            "finished_at": run.started_at + (datetime.now(UTC) - clock),
+            "rows_loaded": run.rows,
+            "changed": run.changed,
+            "skipped": run.skipped,
+            "failed": len(run.failures),
+            "retired": run.retired,
+            "downloaded_bytes": run.downloaded_bytes,
+            "peak_memory_mb": memory.peak_mb,
+        }
+        warehouse.execute([SQL("run_finish")], identity | outcome)
+
+    clock = datetime.now(UTC)
+    identity = {"run_id": run.run_id, "started_at": run.started_at}
+    warehouse.execute([SQL("run_start")], identity | {"service_filter": run.service_filter, "day": run.day})
+    try:
+        yield
+        finish(run.status, "; ".join(f"{name}: {reason}" for name, reason in run.failures.items()))
+    except BaseException as error:
+        if isinstance(error, KeyboardInterrupt):
+            warehouse.hurry()
+        try:
+            finish("failed", describe(error))
+        except Exception as second:
+            log.warning("could not record the failure in pricing_runs: %s", describe(second))
+        raise
+
+
+def recent_runs(warehouse: Warehouse, limit: int = 10) -> Rows:
+    return warehouse.query(SQL("runs"), {"most": limit, "dead_before": datetime.now(UTC) - timedelta(days=1)})
+
+
+def require_recent_success(warehouse: Warehouse, max_age: timedelta) -> None:
+    last = warehouse.query(SQL("last_success")).one()["started_at"]
+    if not last:
+        raise PricingError("no run has succeeded yet")
+    if datetime.now(UTC) - last > max_age:
+        raise PricingError(f"no run has succeeded since {last:%Y-%m-%d %H:%M} UTC")
+
+
+def parse_age(text: str) -> timedelta:
+    if not (match := re.fullmatch(r"\s*(\d{1,6}(?:\.\d+)?)\s*([smhd])\s*", text.lower())):
+        raise UsageError(f"{text!r} is no age; write it like 90m, 26h or 2d")
+    return timedelta(**{_UNITS[match[2]]: float(match[1])})

@@ -1,0 +1,85 @@
+"""One transaction turns what was staged into today's snapshot."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+
+import msgspec
+
+from aws_pricing_to_bq.loader.audit import Run
+from aws_pricing_to_bq.loader.messages import StagedFile
+from aws_pricing_to_bq.loader.plan import Plan, opened_because
+from aws_pricing_to_bq.loader.stage import Stager
+from aws_pricing_to_bq.loader.staging_tables import FileRow, Staged, file_rows, insert_periods, staging_tables
+from aws_pricing_to_bq.loader.state import SQL, State
+from aws_pricing_to_bq.warehouse import Warehouse, tables
+
+
+def publish(
+    warehouse: Warehouse,
+    run: Run,
+    state: State,
+    plan: Plan,
+    stager: Stager,
+    *,
+    force: bool,
+    rebuild_day: bool,
+) -> int:
+    """Returns the snapshot's generation. Raises ConflictError if another run has published since `state`."""
+    loaded = [stager.staged[file] for file in plan.downloads if file in stager.staged]
+    files = _changed_files(run, state, plan, stager, loaded)
+    latest = state.latest
+    rebuild_day = rebuild_day or force or not latest or latest.snapshot_date < run.day or not latest.run_id
+    scope = msgspec.structs.replace(
+        plan.scope,
+        unread_offers=frozenset(plan.failures),
+        unread_files=frozenset(file.key for file in plan.downloads if file in stager.failures),
+    )
+    if latest and latest.scope == scope and not (files or rebuild_day):
+        return state.generation
+
+    with ExitStack() as stack:
+        statements, stale_files = [tables.SQL("lock")], None
+        if files:
+            staged = stack.enter_context(staging_tables(warehouse, stager, files))
+            has_periods = any(
+                key in state.current or key in state.before_today
+                for key in (*plan.removals, *(f.file.key for f in loaded))
+            )
+            statements += _period_statements(staged, has_periods=has_periods or force, force=force)
+            stale_files = staged.files
+        if files or rebuild_day:
+            statements += warehouse.history_statements(None if rebuild_day else stale_files)
+        parameters = {
+            "day": run.day,
+            "generation": state.generation,
+            "run_id": run.run_id,
+            "started_at": run.started_at,
+            "is_archived": False,
+            "scope": msgspec.json.encode(scope, order="sorted").decode(),
+        }
+        warehouse.execute([*statements, SQL("snapshot_insert")], parameters)
+    return state.generation + 1
+
+
+def _changed_files(run: Run, state: State, plan: Plan, stager: Stager, loaded: Sequence[StagedFile]) -> list[FileRow]:
+    rows = list(file_rows(stager, loaded))
+    for row, staged in zip(rows, loaded, strict=True):
+        row.valid_from, row.valid_to = run.day, tables.OPEN
+        row.opened_because = opened_because(staged.file, state, run.day)
+        row.closed_because = "options" if row.opened_because == "options" else "republished"
+    return rows + [FileRow(*key, closed_because=reason) for key, reason in plan.removals.items()]
+
+
+def _period_statements(staged: Staged, *, has_periods: bool, force: bool) -> Iterator[str]:
+    for table, fresh in staged.periods.items():
+        names = {"periods": table.name, "files": staged.files, "fresh": fresh}
+        if not has_periods:
+            yield insert_periods(table, fresh)
+            continue
+        yield SQL("periods_flip", **names)
+        if force:
+            columns = ", ".join(c.name for c in table.columns if c.name != "valid_from")
+            yield SQL("periods_rewrite", columns=columns, **names)
+        else:
+            yield insert_periods(table, fresh, only=SQL("periods_is_new", **names))
+    yield SQL("files_finish", files=staged.files)

@@ -1,0 +1,24 @@
+-- Ends the open periods whose content is gone, and reopens those that ended today and are back.
+UPDATE ${periods} AS periods
+SET valid_to = IF(periods.valid_to = @day, DATE '9999-12-31', @day)
+FROM (
+  SELECT DISTINCT stored.service_code, stored.region_code, stored.offer_type, stored.digest, stored.valid_to
+  FROM ${periods} AS stored
+  JOIN ${files} AS files
+    ON files.service_code = stored.service_code
+    AND files.region_code = stored.region_code
+    AND files.offer_type = stored.offer_type
+  LEFT JOIN (${fresh}) AS fresh ON fresh.file = files.file AND fresh.digest = stored.digest
+  WHERE stored.valid_to >= @day
+    AND NOT stored.is_archived
+    AND (fresh.digest IS NULL) = (stored.valid_to > @day)
+) AS flips
+WHERE periods.service_code = flips.service_code
+  AND periods.region_code = flips.region_code
+  AND periods.offer_type = flips.offer_type
+  AND periods.digest = flips.digest
+  AND periods.valid_to = flips.valid_to
+  AND NOT periods.is_archived;
+
+-- What began and ended today never was.
+DELETE FROM ${periods} WHERE valid_to = @day AND valid_from = @day

@@ -1,0 +1,4 @@
+INSERT INTO ${periods} (${columns})
+SELECT ${columns}
+FROM (${fresh}) AS fresh
+WHERE ${only}

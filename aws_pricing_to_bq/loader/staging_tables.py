@@ -1,0 +1,108 @@
+"""The three tables that staged files are read as, and the queries that turn them into periods."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import date, datetime
+from typing import NamedTuple
+from uuid import uuid4
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64_intdigest
+
+from aws_pricing_to_bq.loader.messages import StagedFile
+from aws_pricing_to_bq.loader.stage import Stager, source_options
+from aws_pricing_to_bq.loader.state import SQL
+from aws_pricing_to_bq.pricelist.flatten import REVISION, ProductRow, RateRow
+from aws_pricing_to_bq.pricelist.source import Source
+from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.schema import Column, Table
+from aws_pricing_to_bq.warehouse.tables import FILE_PERIODS, PRODUCT_PERIODS, RATE_PERIODS
+
+
+class FileRow(Struct, omit_defaults=True):
+    """A file that a transaction touches. One that is only removed has no `file` and no content."""
+
+    service_code: str
+    region_code: str
+    offer_type: str
+    closed_because: str | None = None  # for the period that this one ends
+    opened_because: str | None = None
+    valid_from: date | None = None
+    valid_to: date | None = None
+    file: int | None = None
+    digest: int | None = None
+    version: str | None = None
+    publication_date: datetime | None = None
+    source_url: str | None = None
+    on_demand_date: date | None = None
+    reserved_date: date | None = None
+    includes_reserved: bool | None = None
+    reader_revision: int | None = None
+    row_count: int | None = None
+    reserved_count: int | None = None
+    size_bytes: int | None = None
+
+
+class Staged(NamedTuple):
+    files: str  # the name of the table of FileRow
+    periods: dict[Table, str]  # by table of periods, a query of its new rows: `file`, then its columns
+
+
+_TYPES = {column.name: column.type for column in FILE_PERIODS.columns} | {
+    **dict.fromkeys(["file", "digest"], "INT64"),
+    **dict.fromkeys(["date", "plan_date"], "DATE"),
+    **dict.fromkeys(["attributes", "plan_terms", "terms", "applies_to", "raw"], "JSON"),
+}
+_FIELDS = {
+    "files": FileRow.__struct_fields__,
+    "products": ("file", "digest", *ProductRow.__struct_fields__),
+    "rates": ("file", "digest", "date", *RateRow.__struct_fields__),
+}
+
+
+def file_rows(stager: Stager, files: Sequence[StagedFile]) -> Iterator[FileRow]:
+    """The content of each file's period. The caller adds its dates and reasons."""
+    source = Source(source_options(stager.settings))
+    for each in files:
+        row = FileRow(
+            *each.file.key,
+            version=each.file.version,
+            publication_date=each.publication_date,
+            source_url=source.public_url(each.file.url),
+            on_demand_date=each.on_demand_date,
+            reserved_date=each.reserved_date,
+            includes_reserved=each.includes_reserved,
+            reader_revision=REVISION,
+            row_count=each.row_count,
+            reserved_count=each.reserved_count,
+            size_bytes=each.size_bytes,
+        )
+        row.digest, row.file = xxh3_64_intdigest(msgspec.json.encode(row)) >> 2, each.file_id
+        yield row
+
+
+@contextmanager
+def staging_tables(warehouse: Warehouse, stager: Stager, files: Sequence[FileRow]) -> Iterator[Staged]:
+    lines = [msgspec.json.encode(row) + b"\n" for row in files]
+    uris = {
+        "files": stager.put_lines("files", lines),
+        "products": stager.uris("products"),
+        "rates": stager.uris("rates"),
+    }
+    names = {kind: f"staging_{kind}_{uuid4().hex}" for kind in uris}
+    with ExitStack() as stack:
+        for kind, name in names.items():
+            columns = tuple(Column(field, _TYPES.get(field, "STRING")) for field in _FIELDS[kind])
+            stack.enter_context(warehouse.staged(Table(name, "", columns), uris[kind]))
+        queries = {
+            FILE_PERIODS: "staged_files",
+            PRODUCT_PERIODS: "staged_products",
+            RATE_PERIODS: "staged_rates",
+        }
+        yield Staged(names["files"], {table: SQL(query, **names) for table, query in queries.items()})
+
+
+def insert_periods(table: Table, fresh: str, only: str = "TRUE") -> str:
+    """Needs `@is_archived` and `@started_at`."""
+    return SQL("periods_insert", periods=table.name, columns=table.column_list, fresh=fresh, only=only)

@@ -1,0 +1,89 @@
+"""What the warehouse holds, as far as planning needs it."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+import msgspec
+from msgspec import Struct
+
+from aws_pricing_to_bq.pricelist.files import SAVINGS_PLAN, FileKey, Offer
+from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
+from aws_pricing_to_bq.warehouse.tables import OPEN
+
+SQL = SqlFiles(__file__)
+
+
+class Scope(Struct, frozen=True):
+    """What a run looked at, and what it asked for. No names means all."""
+
+    services: frozenset[str] = frozenset()
+    regions: frozenset[str] = frozenset()
+    include_reserved: bool = True
+    include_savings_plans: bool = True
+    unread_offers: frozenset[Offer] = frozenset()
+    unread_files: frozenset[FileKey] = frozenset()
+
+    def has_service(self, code: str) -> bool:
+        return not self.services or code in self.services
+
+    def has(self, key: FileKey) -> bool:
+        return self.has_service(key.service_code) and (not self.regions or key.region_code in self.regions)
+
+    def wants(self, offer: Offer) -> bool:
+        return self.include_savings_plans or offer.offer_type != SAVINGS_PLAN
+
+    def would_have_loaded(self, key: FileKey) -> bool:
+        is_unread = key.offer in self.unread_offers or key in self.unread_files
+        return self.has(key) and self.wants(key.offer) and not is_unread
+
+
+class Publication(Struct):
+    snapshot_date: date
+    generation: int
+    run_id: str | None
+    scope: Scope | None  # None where another loader's rows were taken over
+
+
+class FilePeriod(Struct):
+    valid_from: date
+    valid_to: date
+    version: str
+    includes_reserved: bool
+    reader_revision: int
+    row_count: int
+    reserved_count: int
+    size_bytes: int | None
+    closed_because: str | None
+    has_version_row: bool
+
+
+@dataclass(frozen=True)
+class State:
+    publications: list[Publication] = field(default_factory=list)
+    current: dict[FileKey, FilePeriod] = field(default_factory=dict)
+    before_today: dict[FileKey, FilePeriod] = field(default_factory=dict)  # the last period that began earlier
+
+    @property
+    def latest(self) -> Publication | None:
+        return self.publications[-1] if self.publications else None
+
+    @property
+    def generation(self) -> int:
+        return self.latest.generation if self.latest else 0
+
+
+def read_state(warehouse: Warehouse, day: date) -> State:
+    # The generation comes first: if a run publishes in between, this one's transaction is refused.
+    state = State()
+    for day_of, generation, run_id, scope in warehouse.query(SQL("publications")).tuples:
+        state.publications.append(
+            Publication(day_of, generation, run_id, scope and msgspec.json.decode(scope, type=Scope))
+        )
+    for row in warehouse.query(SQL("latest_file_periods")):
+        key, period = FileKey(*map(row.pop, FileKey._fields)), FilePeriod(**row)
+        if period.valid_to == OPEN:
+            state.current[key] = period
+        if period.valid_from < day:
+            state.before_today[key] = period
+    return state

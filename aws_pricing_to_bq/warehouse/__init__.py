@@ -1,0 +1,65 @@
+"""The one interface to both warehouses. SQL is GoogleSQL, with `@name` parameters and bare table names."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from aws_pricing_to_bq.bucket import Bucket
+from aws_pricing_to_bq.settings import Settings
+from aws_pricing_to_bq.warehouse.rows import Rows
+from aws_pricing_to_bq.warehouse.schema import Definition, Table
+
+Parameters = Mapping[str, Any]
+
+
+class Warehouse(Protocol):
+    @property
+    def bucket(self) -> Bucket:
+        """Where files wait to be loaded."""
+
+    def query(self, sql: str, parameters: Parameters | None = None) -> Rows:
+        """All rows of one read-only query. A missing table is a NotLoadedError."""
+
+    def stream(self, sql: str, parameters: Parameters | None = None) -> AbstractContextManager[Rows]:
+        """Like `query`, but the rows are fetched as they are read, once."""
+
+    def execute(self, statements: Sequence[str], parameters: Parameters | None = None) -> None:
+        """One transaction. It may be sent twice, so it must be harmless to repeat.
+
+        A statement that calls `ERROR('conflict: …')` undoes it and raises ConflictError.
+        """
+
+    def missing(self, definitions: Sequence[Definition]) -> list[str]:
+        """The names of those that do not exist."""
+
+    def define(self, definitions: Sequence[Definition]) -> None:
+        """Create tables or add their new columns, and replace views and functions, in order."""
+
+    def staged(self, table: Table, uris: Sequence[str]) -> AbstractContextManager[None]:
+        """For a while, the table's name reads these files of the bucket: gzipped JSONL, or Parquet."""
+
+    def history_statements(self, stale_files: str | None) -> list[str]:
+        """What a transaction adds to bring `aws_pricing_history` up to date for `@day`.
+
+        `stale_files` names a table of the files whose rows changed; None means the whole day.
+        """
+
+    def expire_history(self, days: int | None) -> None:
+        """Keep only that many daily snapshots."""
+
+    def refresh_live(self, generation: int) -> None:
+        """Bring `aws_pricing` up to this snapshot generation, unless it is there."""
+
+    def hurry(self) -> None:
+        """The process is about to be killed: from now on, fail rather than wait."""
+
+
+def connect(settings: Settings) -> Warehouse:
+    # Each engine takes a large part of a second to import, so only the one in use is.
+    if settings.gcp_project:
+        from aws_pricing_to_bq.warehouse.bigquery import BigQuery
+
+        return BigQuery(settings)
+    from aws_pricing_to_bq.warehouse.duckdb import DuckDB
+
+    return DuckDB(settings.duckdb_path, memory_mb=settings.duckdb_memory_mb)

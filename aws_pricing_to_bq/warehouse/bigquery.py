@@ -1,0 +1,244 @@
+"""BigQuery, with Cloud Storage for staging."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from google.api_core import exceptions
+from google.cloud import bigquery
+
+from aws_pricing_to_bq import gcp
+from aws_pricing_to_bq.bucket import Bucket
+from aws_pricing_to_bq.errors import ConflictError, NotLoadedError, PricingError, WarehouseError, describe
+from aws_pricing_to_bq.logs import log
+from aws_pricing_to_bq.settings import Settings
+from aws_pricing_to_bq.warehouse import Parameters
+from aws_pricing_to_bq.warehouse.bigquery_jobs import Jobs
+from aws_pricing_to_bq.warehouse.dialect import qualified, require_query
+from aws_pricing_to_bq.warehouse.rows import Rows
+from aws_pricing_to_bq.warehouse.schema import (
+    COST_PREFIXES,
+    Column,
+    Definition,
+    Snapshot,
+    Table,
+    TableFunction,
+    View,
+)
+from aws_pricing_to_bq.warehouse.tables import HISTORY, LIVE, SQL, wide_rows
+
+_URIS_PER_LOAD = 10_000
+_STAGING_LIFE = timedelta(days=1)  # for the tables that a killed run leaves
+_PAGE_ROWS = 20_000
+_RIGHTS = "roles/bigquery.jobUser on the project and roles/bigquery.dataEditor on the dataset"
+
+
+class BigQuery:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        arguments = gcp.client_arguments(settings.gcp_project, settings.bigquery_emulator_host)
+        self.client = bigquery.Client(location=settings.bq_location, **arguments)
+        self.jobs = Jobs(self.client)
+
+    def __str__(self) -> str:
+        return self._dataset_of(LIVE.name)
+
+    @cached_property
+    def bucket(self) -> Bucket:
+        from aws_pricing_to_bq.bucket.gcs import GcsBucket  # readers never need it
+
+        settings = self.settings
+        if not settings.gcs_staging_bucket:
+            raise PricingError("GCS_STAGING_BUCKET is not set; BigQuery needs a bucket to load from")
+        return GcsBucket(
+            settings.gcs_staging_bucket,
+            settings.gcs_staging_prefix,
+            project=settings.gcp_project,
+            emulator_host=settings.storage_emulator_host,
+        )
+
+    def query(self, sql: str, parameters: Parameters | None = None) -> Rows:
+        with self.stream(sql, parameters) as rows:
+            return rows.fetched()
+
+    @contextmanager
+    def stream(self, sql: str, parameters: Parameters | None = None) -> Iterator[Rows]:
+        require_query(sql)
+        with self.explained():
+            job = self.jobs.query(self.qualified(sql), parameters)
+            result = job.result(page_size=_PAGE_ROWS, retry=self.jobs.retry, job_retry=None)
+            yield Rows([field.name for field in result.schema], map(tuple, result))
+
+    def execute(self, statements: Sequence[str], parameters: Parameters | None = None) -> None:
+        script = ";\n".join(map(self.qualified, statements))
+        # Lone DML queues behind other writers, where a transaction would abort.
+        with self.explained():
+            self.jobs.query(
+                f"BEGIN TRANSACTION;\n{script};\nCOMMIT TRANSACTION" if ";" in script else script, parameters
+            )
+
+    def missing(self, definitions: Sequence[Definition]) -> list[str]:
+        present = set()
+        for dataset in {self._dataset_of(each.name) for each in definitions}:
+            with self.explained(), suppress(exceptions.NotFound):
+                present |= {table.table_id for table in self.client.list_tables(dataset, retry=self.jobs.retry)}
+                present |= {each.routine_id for each in self.client.list_routines(dataset, retry=self.jobs.retry)}
+        return [each.name for each in definitions if each.name not in present]
+
+    def define(self, definitions: Sequence[Definition]) -> None:
+        with self.explained():
+            for dataset in {self._dataset_of(each.name) for each in definitions}:
+                self._define_dataset(dataset)
+            for definition in definitions:
+                if isinstance(definition, View | TableFunction):
+                    self.jobs.query(self._derived_ddl(definition))
+                else:
+                    self._define_table(definition.table if isinstance(definition, Snapshot) else definition)
+
+    @contextmanager
+    def staged(self, table: Table, uris: Sequence[str]) -> Iterator[None]:
+        target = bigquery.Table(self._id_of(table.name), _schema(table.columns))
+        target.expires = datetime.now(UTC) + _STAGING_LIFE
+        try:
+            with self.explained():
+                self.client.create_table(target, exists_ok=True, retry=self.jobs.retry)
+                for start in range(0, len(uris), _URIS_PER_LOAD):
+                    config = bigquery.LoadJobConfig(
+                        schema=target.schema,
+                        source_format="PARQUET" if uris[0].endswith(".parquet") else "NEWLINE_DELIMITED_JSON",
+                        create_disposition="CREATE_NEVER",
+                        write_disposition="WRITE_APPEND",
+                    )
+                    self.jobs.load(list(uris[start : start + _URIS_PER_LOAD]), self._id_of(table.name), config)
+            yield
+        finally:
+            try:
+                self.client.delete_table(target, not_found_ok=True, retry=self.jobs.retry.with_timeout(1), timeout=2)
+            except Exception as error:
+                log.warning("could not delete %s, which expires in a day: %s", table.name, describe(error))
+
+    def history_statements(self, stale_files: str | None) -> list[str]:
+        rows = wide_rows("@day", first="@day,", only=SQL("history_lacks_file") if stale_files else "TRUE")
+        return [
+            SQL("history_clear", only=SQL("history_is_stale", files=stale_files) if stale_files else "TRUE"),
+            f"INSERT INTO {HISTORY.name} ({HISTORY.table.column_list})\n{rows}",
+        ]
+
+    def expire_history(self, days: int | None) -> None:
+        with self.explained():
+            table = self.client.get_table(self._id_of(HISTORY.name), retry=self.jobs.retry)
+            table.time_partitioning = bigquery.TimePartitioning(
+                field=HISTORY.table.partition_by, expiration_ms=days and days * 86_400_000
+            )
+            table._properties["timePartitioning"].setdefault("expirationMs", None)  # omitted would mean unchanged
+            self.client.update_table(table, ["time_partitioning"], retry=self.jobs.retry)
+
+    def refresh_live(self, generation: int) -> None:
+        live = LIVE.table
+        with self.explained():
+            labels = self.client.get_table(self._id_of(live.name), retry=self.jobs.retry).labels
+            if labels.get("generation") != str(generation):
+                script = SQL(
+                    "swap",
+                    table=self._full_name(live.name),
+                    columns=",\n".join(map(_column_ddl, live.columns)),
+                    cluster_by=", ".join(live.cluster_by),
+                    description=json.dumps(live.description),
+                    generation=str(generation),
+                    latest=self.qualified(SQL("latest_generation")),
+                    rows=self.qualified(LIVE.sql),
+                )
+                self.jobs.query(script)
+
+    def hurry(self) -> None:
+        self.jobs.hurry()
+
+    def qualified(self, sql: str) -> str:
+        return qualified(sql, self._full_name)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        with gcp.explained(f"BigQuery dataset {self}", _RIGHTS):
+            try:
+                yield
+            except (exceptions.NotFound, exceptions.BadRequest) as error:
+                raise self._translated(error) from error
+
+    def _translated(self, error: exceptions.GoogleAPICallError) -> PricingError:
+        message = gcp.message_of(error)
+        if conflict := re.search(r"\bconflict: ([a-z ]+)", message):
+            return ConflictError(conflict[1])
+        if isinstance(error, exceptions.NotFound) or re.search(r"function not found", message, re.IGNORECASE):
+            command = "cur load" if any(prefix in message for prefix in COST_PREFIXES) else "load"
+            return NotLoadedError(f"{message}; check the name and BQ_LOCATION, or run `aws-pricing-to-bq {command}`")
+        if "location" in message.lower():
+            return WarehouseError(f"{message}; the bucket, the datasets and BQ_LOCATION must share one location")
+        return WarehouseError(message)
+
+    def _dataset_of(self, name: str) -> str:
+        dataset = self.settings.bq_cost_dataset if name.startswith(COST_PREFIXES) else self.settings.bq_dataset
+        return f"{self.settings.gcp_project}.{dataset}"
+
+    def _id_of(self, name: str) -> str:
+        return f"{self._dataset_of(name)}.{name}"
+
+    def _full_name(self, name: str) -> str:
+        return f"`{self._id_of(name)}`"
+
+    def _define_dataset(self, dataset_id: str) -> None:
+        location = self.settings.bq_location
+        try:
+            # Asking first needs no right on the project, which creating does even when it exists.
+            dataset = self.client.get_dataset(dataset_id, retry=self.jobs.retry)
+        except exceptions.NotFound:
+            dataset = bigquery.Dataset(dataset_id)
+            dataset.location, dataset.storage_billing_model = location, self.settings.bq_storage_billing
+            with gcp.explained(f"creating dataset {dataset_id}", "roles/bigquery.user on the project"):
+                self.client.create_dataset(dataset, exists_ok=True, retry=self.jobs.retry)
+        if dataset.location and dataset.location.lower() != location.lower():
+            raise PricingError(f"dataset {dataset_id} is in {dataset.location}; set BQ_LOCATION={dataset.location}")
+
+    def _define_table(self, table: Table) -> None:
+        wanted = bigquery.Table(self._id_of(table.name), _schema(table.columns))
+        wanted.description, wanted.clustering_fields = table.description, list(table.cluster_by) or None
+        if table.partition_by:
+            wanted.time_partitioning = bigquery.TimePartitioning(field=table.partition_by)
+            wanted.require_partition_filter = table.requires_partition_filter
+        for attempt in count():
+            stored = self.client.create_table(wanted, exists_ok=True, retry=self.jobs.retry)
+            present = {field.name for field in stored.schema}
+            if not (new := [field for field in wanted.schema if field.name not in present]):
+                return
+            stored.schema = [*stored.schema, *new]
+            try:
+                self.client.update_table(stored, ["schema"], retry=self.jobs.retry)
+                return
+            except exceptions.PreconditionFailed:  # another run changed it meanwhile
+                if attempt:
+                    raise
+
+    def _derived_ddl(self, definition: View | TableFunction) -> str:
+        name = self._full_name(definition.name)
+        if isinstance(definition, TableFunction):
+            head = f"TABLE FUNCTION {name}({', '.join(f'{p.name} {p.type}' for p in definition.parameters)})"
+        else:
+            head = f"VIEW {name}"
+        options = f"OPTIONS (description = {json.dumps(definition.description)})"
+        return f"CREATE OR REPLACE {head} {options} AS\n{self.qualified(definition.sql)}"
+
+
+def _schema(columns: Sequence[Column]) -> list[Any]:
+    return [
+        bigquery.SchemaField(c.name, c.type, "REQUIRED" if c.required else "NULLABLE", description=c.description)
+        for c in columns
+    ]
+
+
+def _column_ddl(column: Column) -> str:
+    required = " NOT NULL" if column.required else ""
+    return f"{column.name} {column.type}{required} OPTIONS (description = {json.dumps(column.description)})"

@@ -1,0 +1,92 @@
+"""Makes GoogleSQL with bare table names fit each engine."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
+
+from aws_pricing_to_bq.errors import UsageError, WarehouseError
+
+# Left alone, sqlglot gives these five and three decimals.
+_DECIMALS = {exp.DataType.Type.BIGDECIMAL: "DECIMAL(38, 18)", exp.DataType.Type.DECIMAL: "DECIMAL(38, 9)"}
+_WRITES = (exp.DML, exp.DDL, exp.Into, exp.Command)
+
+
+@lru_cache(maxsize=128)
+def _parse(sql: str) -> tuple[exp.Expr, ...]:
+    try:
+        statements = sqlglot.parse(sql, read="bigquery")
+    except ParseError as error:
+        first = error.errors[0] if error.errors else {}
+        place = f"near {first.get('highlight')!r} (line {first.get('line')}, column {first.get('col')})"
+        raise WarehouseError(f"not valid GoogleSQL {place}") from error
+    except SqlglotError as error:
+        raise WarehouseError("not valid GoogleSQL; is a quote left open?") from error
+    except RecursionError:
+        raise WarehouseError("the query is nested too deeply") from None
+    return tuple(each for each in statements if each and not isinstance(each, exp.Semicolon))
+
+
+def require_query(sql: str) -> None:
+    statements = _parse(sql)
+    if len(statements) != 1 or not isinstance(statements[0], exp.Query) or statements[0].find(*_WRITES):
+        raise UsageError("only one read-only query (SELECT or WITH) is allowed")
+
+
+def qualified(sql: str, full_name: Callable[[str], str]) -> str:
+    """The same text with each bare table name replaced. Nothing else is rewritten, so BigQuery reads it as typed."""
+    places = set()
+    for statement in _parse(sql):
+        for table in statement.find_all(exp.Table):
+            name = table.this.name if table.this else ""
+            if name and not table.db and not _is_cte(table, name):
+                marked = table.this if table.this.meta else table.this.this
+                places.add((marked.meta["start"], marked.meta["end"] + 1, name))
+    for start, end, name in sorted(places, reverse=True):
+        sql = sql[:start] + full_name(name) + sql[end:]
+    return sql
+
+
+def _is_cte(table: exp.Expr, name: str) -> bool:
+    node: exp.Expr | None = table
+    inside = None
+    while node:
+        inside = node if isinstance(node, exp.CTE) else inside
+        if clause := node.args.get("with_"):
+            for cte in clause.expressions:
+                if cte is inside and not clause.recursive:
+                    break  # a CTE sees only those before it
+                if cte.alias.lower() == name.lower():
+                    return True
+        node = node.parent
+    return False
+
+
+@lru_cache(maxsize=128)
+def for_duckdb(sql: str) -> list[tuple[str, frozenset[str]]]:
+    """Each statement in DuckDB's dialect, with the names of its parameters."""
+    return [
+        (_generate(statement), frozenset(each.name for each in statement.find_all(exp.Parameter)))
+        for statement in _parse(sql)
+    ]
+
+
+@lru_cache
+def duckdb_type(google_type: str) -> str:
+    return _generate(exp.DataType.build(google_type, dialect="bigquery"))
+
+
+def _generate(tree: exp.Expr) -> str:
+    try:
+        exact = tree.transform(_keep_decimals)
+        return exact.sql("duckdb", copy=False, comments=False, unsupported_level=ErrorLevel.RAISE)
+    except SqlglotError as error:
+        raise WarehouseError(f"DuckDB cannot run this query: {error}") from error
+
+
+def _keep_decimals(node: exp.Expr) -> exp.Expr:
+    if isinstance(node, exp.DataType) and node.this in _DECIMALS and not node.expressions:
+        return exp.DataType.build(_DECIMALS[node.this], dialect="duckdb")
+    return node

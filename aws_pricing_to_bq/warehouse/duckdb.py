@@ -1,0 +1,233 @@
+"""One DuckDB file. A writer has the file to itself, so each call opens it only for as long as it needs it."""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+import msgspec
+
+from aws_pricing_to_bq.bucket.folder import FolderBucket
+from aws_pricing_to_bq.errors import ConflictError, NotLoadedError, PricingError, WarehouseError
+from aws_pricing_to_bq.logs import tell
+from aws_pricing_to_bq.machine import usable_cpus
+from aws_pricing_to_bq.warehouse import Parameters
+from aws_pricing_to_bq.warehouse.dialect import duckdb_type, for_duckdb, require_query
+from aws_pricing_to_bq.warehouse.rows import Rows
+from aws_pricing_to_bq.warehouse.schema import COST_PREFIXES, Definition, Snapshot, Table, TableFunction
+
+Connection = duckdb.DuckDBPyConnection
+
+WAIT_S = 30
+_WAIT_WITH_WORK_AT_STAKE_S = 900
+_MEMORY_PER_THREAD_MB = 200
+_FETCH_ROWS = 5_000
+_BUSY = re.compile(r"set lock on file|different configuration|used by another process|file handle conflict")
+_OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+
+
+class DuckDB:
+    def __init__(self, path: Path, *, memory_mb: int) -> None:
+        self.path = path.expanduser().absolute()
+        self.bucket = FolderBucket(self.path.with_name(f"{self.path.name}.staging"))
+        self._config: dict[str, Any] = _OFFLINE | {
+            "memory_limit": f"{memory_mb}MiB",
+            "threads": max(1, min(usable_cpus(), memory_mb // _MEMORY_PER_THREAD_MB)),
+        }
+        self._wait_s: float = WAIT_S
+        self._staged: dict[str, str] = {}
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def query(self, sql: str, parameters: Parameters | None = None) -> Rows:
+        with self.stream(sql, parameters) as rows:
+            return rows.fetched()
+
+    @contextmanager
+    def stream(self, sql: str, parameters: Parameters | None = None) -> Iterator[Rows]:
+        require_query(sql)
+        with self.connection(read_only=True) as connection:
+            _run(connection, sql, parameters)
+            yield Rows([column[0] for column in connection.description], _fetch(connection))
+
+    def execute(self, statements: Sequence[str], parameters: Parameters | None = None) -> None:
+        with self._transaction() as connection:
+            for sql in statements:
+                _run(connection, sql, parameters)
+
+    def missing(self, definitions: Sequence[Definition]) -> list[str]:
+        present: set[str] = set()
+        with suppress(NotLoadedError), self.connection(read_only=True) as connection:
+            present = {name for (name,) in connection.execute("SHOW TABLES").fetchall()}
+            for function in (each for each in definitions if isinstance(each, TableFunction)):
+                # Listing all functions takes longer than a whole run with nothing to do.
+                with suppress(duckdb.CatalogException):
+                    connection.sql(f"FROM {function.name}({', '.join(['NULL'] * len(function.parameters))})")
+                    present.add(function.name)
+        return [each.name for each in definitions if each.name not in present]
+
+    def define(self, definitions: Sequence[Definition]) -> None:
+        self._create_file()
+        with self._transaction() as connection:
+            for definition in definitions:
+                if isinstance(definition, Table):
+                    _define_table(connection, definition)
+                else:
+                    connection.execute(_derived_ddl(definition))
+
+    @contextmanager
+    def staged(self, table: Table, uris: Sequence[str]) -> Iterator[None]:
+        self._staged[table.name] = _read_files(table, uris)
+        try:
+            yield
+        finally:
+            del self._staged[table.name]
+
+    def history_statements(self, stale_files: str | None) -> list[str]:
+        return []  # it is a view
+
+    def expire_history(self, days: int | None) -> None:
+        """The view reads the setting from `pricing_format`."""
+
+    def refresh_live(self, generation: int) -> None:
+        """It is a view."""
+
+    def hurry(self) -> None:
+        self._wait_s = min(self._wait_s, 2)
+
+    @contextmanager
+    def connection(self, *, read_only: bool) -> Iterator[Connection]:
+        if not self.path.exists():
+            raise NotLoadedError(f"there is no warehouse at {self.path} yet; run `aws-pricing-to-bq load` first")
+        with self._explained(), self._open(read_only) as connection:
+            connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+            for name, sql in self._staged.items():
+                connection.execute(f"CREATE TEMP VIEW {name} AS {sql}")
+            if read_only and not self._staged:
+                connection.execute("SET enable_external_access = false")
+            yield connection
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        with self.connection(read_only=False) as connection:
+            connection.begin()
+            yield connection
+            connection.commit()
+        if self._wait_s == WAIT_S:
+            self._wait_s = _WAIT_WITH_WORK_AT_STAKE_S
+
+    def _open(self, read_only: bool) -> Connection:
+        started, has_told = time.monotonic(), False
+        while True:
+            try:
+                return duckdb.connect(self.path, read_only=read_only, config=self._config)
+            except duckdb.Error as error:
+                if not _BUSY.search(str(error)):
+                    raise
+                holder = re.search(r"\(PID \d+\)", str(error))
+                busy = f"{self.path} is in use by another process{f' {holder[0]}' if holder else ''}"
+            waited = time.monotonic() - started
+            if waited > self._wait_s:
+                raise PricingError(f"{busy}; close that program or let its load finish, then try again")
+            if waited > 1 and not has_told:
+                tell(f"{busy}; waiting up to {self._wait_s:.0f} s")
+                has_told = True
+            time.sleep(0.03)
+
+    def _create_file(self) -> None:
+        """Whole or not at all: DuckDB cannot open a file whose header was cut short by a kill."""
+        if self.path.exists():
+            return
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            self._explained(),
+            TemporaryDirectory(prefix=f"{self.path.name}.", dir=self.path.parent) as folder,
+        ):
+            new = Path(folder, "new.duckdb")
+            duckdb.connect(new, config=self._config).close()
+            with suppress(FileExistsError):  # another run was quicker
+                os.link(new, self.path)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except duckdb.OutOfMemoryException as error:
+            raise WarehouseError(
+                f"DuckDB needs more than {self._config['memory_limit']}; raise DUCKDB_MEMORY_MB"
+            ) from error
+        except duckdb.Error as error:
+            message = str(error).partition("\n\nLINE ")[0]
+            if ": conflict: " in message:
+                raise ConflictError(message.partition(": conflict: ")[2]) from error
+            if absent := re.search(r"Table (?:Function )?with name (\S+) does not exist", message):
+                command = "cur load" if absent[1].startswith(COST_PREFIXES) else "load"
+                raise NotLoadedError(
+                    f"{self.path} has no table {absent[1]}; check the name, or run `aws-pricing-to-bq {command}`"
+                ) from error
+            raise WarehouseError(message) from error
+        except RuntimeError as error:
+            if str(error) != "Query interrupted":
+                raise
+            raise error.__cause__ or KeyboardInterrupt("a signal") from None
+
+
+def _run(connection: Connection, sql: str, parameters: Parameters | None) -> None:
+    for statement, names in for_duckdb(sql):
+        connection.execute(statement, {name: value for name, value in (parameters or {}).items() if name in names})
+
+
+def _fetch(connection: Connection) -> Iterator[Sequence[Any]]:
+    json_columns = [index for index, column in enumerate(connection.description) if str(column[1]) == "JSON"]
+    while batch := connection.fetchmany(_FETCH_ROWS):
+        if not json_columns:
+            yield from batch
+            continue
+        for row in map(list, batch):
+            for index in json_columns:
+                row[index] = row[index] and msgspec.json.decode(row[index])
+            yield tuple(row)
+
+
+def _define_table(connection: Connection, table: Table) -> None:
+    columns = {c.name: f'"{c.name}" {duckdb_type(c.type)}{" NOT NULL" * c.required}' for c in table.columns}
+    connection.execute(f"CREATE TABLE IF NOT EXISTS {table.name} ({', '.join(columns.values())})")
+    present = connection.table(table.name).columns
+    for name, column in columns.items():
+        if name not in present:
+            connection.execute(f"ALTER TABLE {table.name} ADD COLUMN {column}")
+
+
+def _derived_ddl(definition: Definition) -> str:
+    assert not isinstance(definition, Table)
+    ((body, _),) = for_duckdb(definition.sql)
+    if isinstance(definition, TableFunction):
+        names = ", ".join(parameter.name for parameter in definition.parameters)
+        return f"CREATE OR REPLACE MACRO {definition.name}({names}) AS TABLE {body}"
+    columns = f"({definition.table.column_list})" if isinstance(definition, Snapshot) else ""
+    return f"CREATE OR REPLACE VIEW {definition.name}{columns} AS {body}"
+
+
+def _read_files(table: Table, uris: Sequence[str]) -> str:
+    types = {column.name: duckdb_type(column.type) for column in table.columns}
+    if not uris:
+        return "SELECT " + ", ".join(f'NULL::{type_} AS "{name}"' for name, type_ in types.items()) + " LIMIT 0"
+    # A view takes no parameters, and a folder's name may hold quotes or what looks like a pattern.
+    paths = ", ".join(literal(re.sub(r"[*?\[]", r"[\g<0>]", uri)) for uri in uris)
+    if uris[0].endswith(".parquet"):
+        columns = ", ".join(f'"{name}"::{type_} AS "{name}"' for name, type_ in types.items())
+        return f"SELECT {columns} FROM read_parquet([{paths}], hive_partitioning = false)"
+    return (
+        f"FROM read_json([{paths}], format = 'newline_delimited', compression = 'gzip', columns = {types}, "
+        "hive_partitioning = false)"
+    )
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

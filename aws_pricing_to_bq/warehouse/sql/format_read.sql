@@ -1,0 +1,1 @@
+SELECT * FROM pricing_format ORDER BY format_version DESC LIMIT 1
