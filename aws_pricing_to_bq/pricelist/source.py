@@ -175,7 +175,7 @@ class Source:
 
     def _retrying(self, transfer: Transfer) -> tenacity.Retrying:
         """Restarts and resumptions of one file draw on one count of attempts."""
-        backoff = tenacity.wait_exponential_jitter(initial=0.25, max=MAX_RETRY_AFTER_S, jitter=0.25)
+        backoff = tenacity.wait_exponential_jitter(multiplier=0.25, max=MAX_RETRY_AFTER_S, jitter=0.25)
 
         def count(state: tenacity.RetryCallState) -> None:
             transfer.failures += 1

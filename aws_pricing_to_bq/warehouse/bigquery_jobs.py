@@ -62,7 +62,7 @@ class Jobs:
         return tenacity.Retrying(
             retry=tenacity.retry_if_exception(_is_passing),
             stop=tenacity.stop_after_delay(self._repeat_for_s),
-            wait=tenacity.wait_exponential_jitter(initial=1, max=75),  # Google asks for 60 s after a lock
+            wait=tenacity.wait_exponential_jitter(multiplier=1, max=75),  # Google asks for 60 s after a lock
             before_sleep=lambda _: log.info("BigQuery is busy, or another run holds a lock; trying again"),
             reraise=True,
         )(self._run_once, submit)
