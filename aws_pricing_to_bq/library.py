@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from aws_pricing_to_bq import warehouse
 from aws_pricing_to_bq.errors import PricingError
+from aws_pricing_to_bq.prices import changes
+from aws_pricing_to_bq.prices import definitions as price_views
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse import tables
 from aws_pricing_to_bq.warehouse.schema import Definition
@@ -19,7 +21,7 @@ __all__ = ["PricingError", "Settings", "connect", "definitions", "load", "query"
 
 def definitions() -> tuple[Definition, ...]:
     """Every table, view and function of the price dataset."""
-    return tables.DEFINITIONS
+    return (*tables.DEFINITIONS, *price_views.DEFINITIONS, *changes.DEFINITIONS)
 
 
 def connect(settings: Settings | None = None) -> warehouse.Warehouse:

@@ -1,0 +1,5 @@
+"""Commands about the user's own bill."""
+
+import typer
+
+app = typer.Typer()

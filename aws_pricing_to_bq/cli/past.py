@@ -1,0 +1,5 @@
+"""Commands about what changed."""
+
+import typer
+
+app = typer.Typer()

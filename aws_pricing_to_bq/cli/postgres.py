@@ -1,0 +1,5 @@
+"""The command that fills PostgreSQL."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that look prices up."""
+
+import typer
+
+app = typer.Typer()
