@@ -1,6 +1,7 @@
 """Failures that a user can act on. Each message is one line that names the cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -34,6 +35,15 @@ class UnknownNameError(PricingError):
         nearest = list(dict.fromkeys([*containing[:2], *get_close_matches(wanted, spellings)]))[:3]
         hint = f"; did you mean {', '.join(spellings[lower] for lower in nearest)}?" if nearest else ""
         super().__init__(f"unknown {kind} {name!r}{hint}")
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Goes around the import of an optional part."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise PricingError(f"{error.name} is missing; in a checkout, run: pip install '.[{extra}]'") from error
 
 
 def describe(error: BaseException) -> str:
