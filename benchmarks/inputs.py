@@ -12,6 +12,7 @@ from aws_pricing_to_bq.sample.tree import PriceTree
 
 FOLDER = Path(__file__).with_name("inputs")
 FIRST = Edition("20260101000000")
+SECOND = Edition("20260201000000", repriced_percent=1)
 VIRGINIA = REGIONS["us-east-1"]
 
 
@@ -40,3 +41,18 @@ def plan_500mb(folder: Path) -> None:
     tree = PriceTree(folder)
     tree.publish_plan(PLAN, FIRST.version, {VIRGINIA.code: plan_document(VIRGINIA, FIRST, types=2000)})
     tree.publish("AmazonEC2", FIRST.version, {}, plan=PLAN)
+
+
+def _four_regions(folder: Path, edition: Edition) -> None:
+    files = {code: ec2_document(region, edition, types=500) for code, region in REGIONS.items()}
+    PriceTree(folder).publish("AmazonEC2", edition.version, files)
+
+
+@cached
+def ec2_4x250mb(folder: Path) -> None:
+    _four_regions(folder, FIRST)
+
+
+@cached
+def ec2_4x250mb_republished(folder: Path) -> None:
+    _four_regions(folder, SECOND)

@@ -4,7 +4,9 @@ from array import array
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
-from itertools import count
+from io import BytesIO
+from itertools import count, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -19,6 +21,7 @@ from aws_pricing_to_bq.pricelist.source import Source, Transfer
 
 _IDS_PER_JOB = 10_000  # above any number of attempts
 _BUCKETS = 16
+_AFTER_BRACE = itemgetter(slice(1, None))
 # Sorted keys: AWS keeps no order, and another order is no change.
 _ENCODER = msgspec.json.Encoder(decimal_format="number", order="deterministic")
 
@@ -114,13 +117,16 @@ class _Pass:
                 self.dates.setdefault(batch.term_type, Counter()).update(batch.dates)
 
     def _lines(self, rows: Sequence[ProductRow | RateRow], dates: Sequence[str | None]) -> list[bytes]:
+        """Each row's JSON with the file, date and digest put in front. Whole lists at a time keep the work in C."""
+        encoded = BytesIO(_ENCODER.encode_lines(rows)).readlines()
         # 62 bits leave room to add a date to the digest in SQL.
+        digests = _ENCODER.encode([digest >> 2 for digest in map(xxh3_64_intdigest, encoded)])[1:-1].split(b",")
         starts = {
-            day: b'{"file":%d,%b"digest":%%d,%%b\n' % (self.file_id, b'"date":"%b",' % day.encode() if day else b"")
+            day: b'{"file":%d,%b"digest":' % (self.file_id, b'"date":"%b",' % day.encode() if day else b"")
             for day in set(dates)
         }
-        encoded = _ENCODER.encode_lines(rows).split(b"\n")
-        return [starts[day] % (xxh3_64_intdigest(row) >> 2, row[1:]) for row, day in zip(encoded, dates, strict=False)]
+        parts = zip(map(starts.__getitem__, dates), digests, repeat(b","), map(_AFTER_BRACE, encoded), strict=False)
+        return list(map(b"".join, parts))
 
     def repeated_keys(self) -> set[int]:
         return self._skus.repeated() | self._rate_codes.repeated()

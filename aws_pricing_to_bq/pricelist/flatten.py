@@ -1,6 +1,7 @@
 """Turns a file's pieces into flat product and rate rows. Field names are short because each is staged per row."""
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from aws_pricing_to_bq.pricelist.problems import BadFileError
 from aws_pricing_to_bq.pricelist.records import (
     Attributes,
     Dimension,
+    DiscountedRate,
     FlatRatePlans,
     Piece,
     Plan,
@@ -21,7 +23,7 @@ from aws_pricing_to_bq.pricelist.records import (
     Term,
     UnknownTerms,
 )
-from aws_pricing_to_bq.pricelist.values import RANGE_BOUNDS, instant, is_plain_number, iso_day, plain_number
+from aws_pricing_to_bq.pricelist.values import are_plain_numbers, instant, iso_day, plain_number, range_bound
 
 REVISION = 1  # raise it when the same file would give other rows: every file is then loaded again
 
@@ -150,54 +152,69 @@ def _product_row(sku: str, product: Product) -> ProductRow:
     if not attributes:
         return ProductRow(product.sku or sku, product.product_family)
     get = attributes.get
-    looked_up = (
-        get("servicename"),
-        get("instanceType"),
-        get("usagetype") or get("usageType"),
-        get("operation"),
+    return ProductRow(
+        product.sku or sku,
+        product.product_family,
+        attributes,
+        name if type(name := get("servicename")) is str else None,
+        instance if type(instance := get("instanceType")) is str else None,
+        usage if type(usage := get("usagetype") or get("usageType")) is str else None,
+        operation if type(operation := get("operation")) is str else None,
     )
-    texts: list[Any] = [value if type(value) is str else None for value in looked_up]
-    return ProductRow(product.sku or sku, product.product_family, attributes, *texts)
 
 
 def _term_rates(term_type: str, by_sku: dict[str, dict[str, Term]]) -> Rates:
-    # The hot loop: it runs once per price, 20 million times for the whole list.
+    # The hot loop: it runs once per price, 20 million times for the whole list. It takes each rate for the usual
+    # kind, a plain price in USD from 0 to no end, and the others are put right afterwards.
     rows: list[RateRow] = []
     dates: list[str | None] = []
-    bounds = RANGE_BOUNDS
+    offered: list[dict[str, Any]] = []
+    written_date = day = None
     for sku, terms in by_sku.items():
         for term in terms.values():
-            day = iso_day(term.effective_date)
-            for code, dimension in term.price_dimensions.items():
-                prices = dimension.price_per_unit or {}
-                price = prices.get("USD")
-                try:
-                    row = RateRow(
-                        term.sku or sku,
-                        dimension.rate_code or code,
-                        term_type,
-                        price,
-                        "USD",
-                        dimension.unit,
-                        term.offer_term_code,
-                        dimension.description,
-                        bounds[dimension.begin_range],
-                        bounds[dimension.end_range],
-                        term.term_attributes or None,
-                        dimension.applies_to or None,
-                    )
-                    if len(prices) != 1 or type(price) is not str or not is_plain_number(price):
-                        _set_price(row, prices)
-                except (BadFileError, TypeError) as error:
-                    raise BadFileError(f"rate {code}: {error}") from None
+            if term.effective_date != written_date:
+                written_date, day = term.effective_date, iso_day(term.effective_date)
+            for code, rate in term.price_dimensions.items():
+                prices = rate.price_per_unit or {}
+                row = RateRow(
+                    term.sku or sku,
+                    rate.rate_code or code,
+                    term_type,
+                    prices.get("USD"),
+                    "USD",
+                    rate.unit,
+                    term.offer_term_code,
+                    rate.description,
+                    rate.begin_range,
+                    None,
+                    term.term_attributes or None,
+                    rate.applies_to or None,
+                )
+                if (rate.end_range != "Inf" or row.low != "0") and not (rate.end_range is row.low is None):
+                    with _naming(row):
+                        row.low, row.high = range_bound(rate.begin_range), range_bound(rate.end_range)
                 rows.append(row)
                 dates.append(day)
+                offered.append(prices)
+    if sum(map(len, offered)) != len(rows) or not are_plain_numbers([row.price for row in rows]):
+        for row, prices in zip(rows, offered, strict=True):
+            if len(prices) != 1 or not are_plain_numbers([row.price]):
+                _set_price(row, prices)
     return Rates(term_type, rows, dates)
+
+
+@contextmanager
+def _naming(row: RateRow) -> Iterator[None]:
+    try:
+        yield
+    except BadFileError as error:
+        raise BadFileError(f"rate {row.code}: {error}") from None
 
 
 def _set_price(row: RateRow, prices: dict[str, Any]) -> None:
     """USD is preferred, else the first currency."""
-    numbers = {currency: plain_number(value) for currency, value in prices.items()}
+    with _naming(row):
+        numbers = {currency: plain_number(value) for currency, value in prices.items()}
     row.currency = "USD" if "USD" in prices else next(iter(prices), None)
     row.price = numbers[row.currency] if row.currency is not None else None
     row.raw = {currency: str(value) for currency, value in prices.items()} or None
@@ -228,28 +245,15 @@ def _plan_rows(plan: Plan) -> list[RateRow]:
     rows = []
     for rate in plan.rates:
         discounted = rate.discounted_rate
-        price, raw = discounted.price, None
-        if type(price) is not str or not is_plain_number(price) or not discounted.currency:
-            try:
-                price = plain_number(price)
-            except BadFileError as error:
-                raise BadFileError(f"rate {rate.rate_code}: {error}") from None
-            raw = msgspec.structs.replace(discounted, price=str(discounted.price))
-        rows.append(
-            RateRow(
-                plan.sku,
-                rate.rate_code,
-                "SavingsPlan",
-                price,
-                discounted.currency,
-                rate.unit,
-                raw=raw,
-                of_sku=rate.discounted_sku,
-                of_service=rate.discounted_service_code,
-                of_usage=rate.discounted_usage_type,
-                of_operation=rate.discounted_operation,
-                of_region=rate.discounted_region_code,
-                of_instance=rate.discounted_instance_type,
-            )
-        )
+        row = RateRow(plan.sku, rate.rate_code, "SavingsPlan", discounted.price, discounted.currency, rate.unit)
+        # Assigning is three times as fast as passing keywords.
+        row.of_sku, row.of_service = rate.discounted_sku, rate.discounted_service_code
+        row.of_usage, row.of_operation = rate.discounted_usage_type, rate.discounted_operation
+        row.of_region, row.of_instance = rate.discounted_region_code, rate.discounted_instance_type
+        rows.append(row)
+    if not are_plain_numbers([row.currency and row.price for row in rows]):
+        for row in rows:
+            if not are_plain_numbers([row.currency and row.price]):
+                with _naming(row):
+                    row.raw, row.price = DiscountedRate(str(row.price), row.currency), plain_number(row.price)
     return rows

@@ -9,10 +9,19 @@ from typing import Any
 from aws_pricing_to_bq.pricelist.problems import BadFileError
 
 # What DECIMAL(38, 18) holds as it is written.
-is_plain_number = re.compile(r"[0-9]{1,20}(?:\.[0-9]{1,18})?").fullmatch
+_match_plain_numbers = re.compile(r"(?:[0-9]{1,20}+(?:\.[0-9]{1,18}+)?+,)*+").fullmatch
 _is_number = re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,4})?\s*").fullmatch
 _STORED = Context(prec=38, rounding=ROUND_HALF_UP)
 _SMALLEST = Decimal("1e-18")
+
+
+def are_plain_numbers(values: list[Any]) -> bool:
+    """One match for a whole block costs a quarter of one for each price."""
+    try:
+        text = ",".join([*values, ""])
+    except TypeError:
+        return False
+    return text.count(",") == len(values) and bool(_match_plain_numbers(text))
 
 
 def plain_number(value: Any) -> str:
@@ -26,18 +35,9 @@ def plain_number(value: Any) -> str:
         raise BadFileError(f"{text[:40]} has more than 20 digits before the point") from None
 
 
-class _RangeBounds(dict[Any, str | None]):
-    """A file has few distinct bounds, and a dictionary look-up is the cheapest call there is."""
-
-    def __missing__(self, value: Any) -> str | None:
-        is_unbounded = value is None or str(value).strip().lower() in ("", "inf", "infinity")
-        bound = None if is_unbounded else plain_number(value)
-        if len(self) < 10_000 and (value is None or isinstance(value, str)):
-            self[value] = bound
-        return bound
-
-
-RANGE_BOUNDS = _RangeBounds()
+def range_bound(value: Any) -> str | None:
+    is_unbounded = value is None or str(value).strip().lower() in ("", "inf", "infinity")
+    return None if is_unbounded else plain_number(value)
 
 
 def instant(text: str) -> datetime:
