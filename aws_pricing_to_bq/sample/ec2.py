@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
 from itertools import count, islice, product
+from random import Random
 from typing import Any, NamedTuple
 
 from aws_pricing_to_bq.sample.documents import (
@@ -101,24 +102,25 @@ def _instances(seed: int) -> Iterator[_Instance]:
 
 def _instance_items(region: Region, edition: Edition, types: int, systems: int) -> Iterator[tuple[Item, Decimal]]:
     """Each with the price from before any cut, which commitments are based on."""
-    for instance in islice(_instances(edition.seed), types):
-        for (index, system_row), usage_row in product(enumerate(_SYSTEMS[:systems]), _USAGES):
-            (system, software, licence, operation, surcharge), (tenancy, status, usage, share) = system_row, usage_row
-            sku = code_of(edition.seed, region.code, instance.name, operation, usage)
-            per_vcpu = instance.hourly_per_vcpu * region.markup * Decimal(share) + Decimal(surcharge) * (share != "0")
-            usual = round(per_vcpu * instance.vcpus, 4)
-            hourly = round(edition.price(sku, usual), 5)
-            attributes = place_attributes("AmazonEC2", _NAME, region, f"{usage}:{instance.name}", operation)
-            attributes |= instance.attributes
-            attributes |= {"tenancy": tenancy, "operatingSystem": system, "licenseModel": licence}
-            attributes |= {"capacitystatus": status, "preInstalledSw": software}
-            if status != "Used":
-                attributes["instancesku"] = code_of(sku)
-            subject = f"{system} {instance.name}"
-            tier = Tier(hourly, "Hrs", f"${hourly.normalize():f} per On Demand {subject} Instance Hour")
-            is_reservable = status == "Used" and usual and index < _RESERVABLE_SYSTEMS
-            reserved = partial(reserved_terms, usual, subject) if is_reservable else None
-            yield Item(sku, "Compute Instance", attributes, Term([tier]), reserved), usual
+    variants = list(product(islice(_instances(edition.seed), types), enumerate(_SYSTEMS[:systems]), _USAGES))
+    Random(region.code).shuffle(variants)  # AWS keeps no order, which matters to compression and to look-ups
+    for instance, (index, system_row), usage_row in variants:
+        (system, software, licence, operation, surcharge), (tenancy, status, usage, share) = system_row, usage_row
+        sku = code_of(edition.seed, region.code, instance.name, operation, usage)
+        per_vcpu = instance.hourly_per_vcpu * region.markup * Decimal(share) + Decimal(surcharge) * (share != "0")
+        usual = round(per_vcpu * instance.vcpus, 4)
+        hourly = round(edition.price(sku, usual), 5)
+        attributes = place_attributes("AmazonEC2", _NAME, region, f"{usage}:{instance.name}", operation)
+        attributes |= instance.attributes
+        attributes |= {"tenancy": tenancy, "operatingSystem": system, "licenseModel": licence}
+        attributes |= {"capacitystatus": status, "preInstalledSw": software}
+        if status != "Used":
+            attributes["instancesku"] = code_of(sku)
+        subject = f"{system} {instance.name}"
+        tier = Tier(hourly, "Hrs", f"${hourly.normalize():f} per On Demand {subject} Instance Hour")
+        is_reservable = status == "Used" and usual and index < _RESERVABLE_SYSTEMS
+        reserved = partial(reserved_terms, usual, subject) if is_reservable else None
+        yield Item(sku, "Compute Instance", attributes, Term([tier]), reserved), usual
 
 
 def ec2_document(region: Region, edition: Edition, types: int = 25, systems: int = len(_SYSTEMS)) -> dict[str, Any]:
@@ -158,7 +160,7 @@ def plan_document(region: Region, edition: Edition, types: int = 25, systems: in
             }
 
     products, plans = [], []
-    for family, (years, option, share, _) in product([None, *by_family], commitments()):
+    for family, (years, option, share, _) in product([None, *sorted(by_family)], commitments()):
         sku = code_of(family and region.code, family, years, option)
         kind, title = ("EC2Instance", f"{family} EC2 Instance") if family else ("Compute", "Compute")
         attributes = {"purchaseOption": option, "granularity": "hourly", "purchaseTerm": f"{years}yr"}

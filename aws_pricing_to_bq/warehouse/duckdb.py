@@ -197,6 +197,8 @@ def _fetch(connection: Connection) -> Iterator[Sequence[Any]]:
 
 def _define_table(connection: Connection, table: Table) -> None:
     columns = {c.name: f'"{c.name}" {duckdb_type(c.type)}{" NOT NULL" * c.required}' for c in table.columns}
+    for name in table.long_texts:
+        columns[name] += " USING COMPRESSION zstd"
     connection.execute(f"CREATE TABLE IF NOT EXISTS {table.name} ({', '.join(columns.values())})")
     present = connection.table(table.name).columns
     for name, column in columns.items():

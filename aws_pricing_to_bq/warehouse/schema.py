@@ -21,6 +21,7 @@ class Table:
     cluster_by: tuple[str, ...] = ()
     partition_by: str | None = None  # a DATE column
     requires_partition_filter: bool = False
+    long_texts: tuple[str, ...] = ()  # columns that are mostly long, alike and distinct: DuckDB packs them with zstd
 
     @property
     def column_list(self) -> str:

@@ -95,6 +95,7 @@ PRODUCT_PERIODS = Table(
         Column("plan_terms", "JSON", "A Savings Plan's term_attributes"),
     ),
     cluster_by=_CLUSTER,
+    long_texts=("attributes",),
 )
 RATE_PERIODS = Table(
     "rate_periods",
@@ -111,6 +112,7 @@ RATE_PERIODS = Table(
         *_APPLIES,
     ),
     cluster_by=_CLUSTER,
+    long_texts=("rate_code",),
 )
 SNAPSHOTS = Table(
     "pricing_snapshots",
