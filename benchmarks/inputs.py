@@ -3,11 +3,14 @@
 import shutil
 from collections.abc import Callable
 from functools import wraps
+from itertools import cycle
 from pathlib import Path
+
+import msgspec
 
 from aws_pricing_to_bq.sample.documents import REGIONS, Edition
 from aws_pricing_to_bq.sample.ec2 import ec2_document, plan_document
-from aws_pricing_to_bq.sample.services import PLAN
+from aws_pricing_to_bq.sample.services import PLAN, metered_document, publish_sample
 from aws_pricing_to_bq.sample.tree import PriceTree
 
 FOLDER = Path(__file__).with_name("inputs")
@@ -56,3 +59,59 @@ def ec2_4x250mb(folder: Path) -> None:
 @cached
 def ec2_4x250mb_republished(folder: Path) -> None:
     _four_regions(folder, SECOND)
+
+
+@cached
+def ec2_250mb_minified(folder: Path) -> None:
+    content = _body(ec2_4x250mb(), VIRGINIA.code).read_bytes()
+    PriceTree(folder).publish("AmazonEC2", FIRST.version, {VIRGINIA.code: msgspec.json.format(content, indent=-1)})
+
+
+@cached
+def bodies(folder: Path) -> None:
+    """Files that the large lists serve under many URLs, so that 16 GB take 3."""
+    tree = PriceTree(folder)
+    tree.write("plan.json", plan_document(VIRGINIA, FIRST, types=1000))
+    tree.write("medium.json", ec2_document(VIRGINIA, FIRST, types=50))
+    tree.write("zone.json", ec2_document(VIRGINIA, FIRST, types=10))
+    tree.write("small.json", ec2_document(VIRGINIA, FIRST, types=3, systems=1))
+    tree.write("tiny.json", metered_document("AmazonS3", VIRGINIA, FIRST))
+
+
+@cached
+def small_files(folder: Path) -> None:
+    tree = PriceTree(folder)
+    for number in range(250):
+        body = bodies() / ("tiny.json" if number % 5 else "small.json")
+        tree.publish(f"Service{number}", FIRST.version, dict.fromkeys(_regions(20), body))
+
+
+@cached
+def full_list(folder: Path) -> None:
+    _full_list(folder, FIRST, ec2_4x250mb())
+
+
+@cached
+def full_list_republished(folder: Path) -> None:
+    _full_list(folder, SECOND, ec2_4x250mb_republished())
+
+
+def _full_list(folder: Path, ec2_edition: Edition, ec2: Path) -> None:
+    """The real list's proportions: EC2 is half of it, Savings Plans a third, and most files are small."""
+    tree = PriceTree(folder)
+    large = {code: _body(ec2, like) for code, like in zip(_regions(34), cycle(REGIONS), strict=False)}
+    zones = {f"us-east-1-zone-{number}": bodies() / "zone.json" for number in range(66)}
+    tree.publish_plan(PLAN, FIRST.version, dict.fromkeys(_regions(18), bodies() / "plan.json"))
+    tree.publish("AmazonEC2", ec2_edition.version, large | zones, plan=PLAN)
+    tree.publish("MediumService", FIRST.version, dict.fromkeys(_regions(34), bodies() / "medium.json"))
+    publish_sample(tree, FIRST, ["AmazonRDS", "AmazonS3", "AWSLambda", "AmazonECS"])
+    for number in range(260):
+        tree.publish(f"Service{number}", FIRST.version, dict.fromkeys(_regions(22), bodies() / "small.json"))
+
+
+def _regions(count: int) -> list[str]:
+    return [*REGIONS, *(f"xx-other-{number}" for number in range(count))][:count]
+
+
+def _body(folder: Path, region: str) -> Path:
+    return next(folder.glob(f"offers/v1.0/aws/AmazonEC2/*/{region}/index.json"))

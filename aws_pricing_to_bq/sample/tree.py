@@ -28,7 +28,7 @@ class PriceTree:
         self._write_master()
 
     def publish(self, service: str, version: str, files: Mapping[str, Any], *, plan: str | None = None) -> None:
-        """Make these the service's current files, by region. A file is a document, its bytes, or None for no file."""
+        """Make these the service's current files, by region. Each is as for `write`, or None for no file."""
         offer = self._offers.setdefault(service, _Offer(f"/offers/v1.0/aws/{service}", is_plan=False))
         offer.discounted_by = plan or offer.discounted_by
         self._publish(offer, version, files)
@@ -44,13 +44,16 @@ class PriceTree:
         self._write_master()
 
     def write(self, url: str, content: Any) -> None:
+        """The content is a document, its bytes, or the path of a file to link to."""
         path = self.folder / url.lstrip("/")
         path.parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, bytes):
             path.write_bytes(content)
-            return
-        with path.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(aws_json(content))
+        elif isinstance(content, Path):
+            path.hardlink_to(content)
+        else:
+            with path.open("w", encoding="utf-8", newline="\n") as file:
+                file.writelines(aws_json(content))
 
     def _publish(self, offer: _Offer, version: str, files: Mapping[str, Any]) -> None:
         offer.versions = sorted({*offer.versions, version})

@@ -83,8 +83,9 @@ def _plan_rows(rewound: Rewound) -> Iterator[Row]:
             }
 
 
-def _stage(base: str, file: OfferFile, folder: Path) -> int:
-    spool, now, count = folder / f"{uuid4().hex}.spool", datetime.now(UTC), 0
+def _stage(base: str, file: OfferFile, folder: Path) -> tuple[int, int]:
+    """The rows and bytes of text written."""
+    spool, now, count, text = folder / f"{uuid4().hex}.spool", datetime.now(UTC), 0, 0
     with requests.get(base + file.url, stream=True, timeout=60) as response, gzip.open(spool, "wb", _LEVEL) as out:
         for chunk in response.iter_content(1024 * 1024):
             out.write(chunk)
@@ -102,10 +103,10 @@ def _stage(base: str, file: OfferFile, folder: Path) -> int:
             "ingested_at": now.isoformat(),
         }
         for row in (_plan_rows if file.key.offer_type == SAVINGS_PLAN else _service_rows)(rewound):
-            lines.write(json.dumps(shared | row, separators=(",", ":")) + "\n")
+            text += lines.write(json.dumps(shared | row, separators=(",", ":")) + "\n")
             count += 1
     spool.unlink()
-    return count
+    return count, text
 
 
 def _load(folder: Path) -> None:
@@ -123,10 +124,11 @@ def main() -> None:
     parser.add_argument("--duckdb", action="store_true", help="then load the rows and copy them to a live table")
     options, base = parser.parse_args(), os.environ["AWS_PRICING_BASE_URL"]
     with ThreadPoolExecutor(options.threads) as pool:
-        rows = sum(pool.map(lambda file: _stage(base, file, options.folder), offer_files(base)))
+        counts = pool.map(lambda file: _stage(base, file, options.folder), offer_files(base))
+        rows, text = map(sum, zip(*counts, strict=True))
     if options.duckdb:
         _load(options.folder)
-    print(f"rows={rows} staged_bytes={sum(path.stat().st_size for path in options.folder.glob('*.gz'))}")
+    print(f"rows={rows} text={text} packed={sum(path.stat().st_size for path in options.folder.glob('*.gz'))}")
 
 
 if __name__ == "__main__":
