@@ -13,6 +13,9 @@ class Bucket(Protocol):
     def put(self, file: Path, name: str) -> None:
         """Move a local file in. It appears whole or not at all."""
 
+    def fetched(self, name: str) -> AbstractContextManager[Path]:
+        """The file on local disk, for a while. A missing one is a FileNotFoundError."""
+
     def names(self, folder: str = "") -> list[str]:
         """Every file below the folder, sorted."""
 

@@ -27,6 +27,10 @@ class FolderBucket:
         shutil.move(file, arriving)
         arriving.replace(target)
 
+    @contextmanager
+    def fetched(self, name: str) -> Iterator[Path]:
+        yield (self.root / name).resolve(strict=True)
+
     def names(self, folder: str = "") -> list[str]:
         walk = os.walk(self.root / folder)  # unlike a glob, it survives folders that vanish meanwhile
         return sorted(Path(at, file).relative_to(self.root).as_posix() for at, _, files in walk for file in files)

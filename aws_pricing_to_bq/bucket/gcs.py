@@ -32,6 +32,17 @@ class GcsBucket:
             self._blob(name).upload_from_filename(file, "application/octet-stream", retry=_RETRY)
         file.unlink()
 
+    @contextmanager
+    def fetched(self, name: str) -> Iterator[Path]:
+        with TemporaryDirectory(prefix="aws-pricing-", ignore_cleanup_errors=True) as folder:
+            file = Path(folder, "fetched")
+            with self._explained():
+                try:
+                    self._blob(name).download_to_filename(file, retry=_RETRY)
+                except NotFound:
+                    raise FileNotFoundError(f"{self.uri(name)} does not exist") from None
+            yield file
+
     def names(self, folder: str = "") -> list[str]:
         return sorted(blob.name.removeprefix(self._prefix) for blob in self._blobs(folder))
 
