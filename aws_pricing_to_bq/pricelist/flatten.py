@@ -27,6 +27,20 @@ from aws_pricing_to_bq.pricelist.values import are_plain_numbers, instant, iso_d
 
 REVISION = 1  # raise it when the same file would give other rows: every file is then loaded again
 
+# Look-ups filter on these, so they are columns too, in ProductRow's order. The attributes stay packed on disk.
+_COLUMN_ATTRIBUTES = (
+    "servicename",
+    "instanceType",
+    "usagetype",
+    "operation",
+    "operatingSystem",
+    "tenancy",
+    "preInstalledSw",
+    "licenseModel",
+    "capacitystatus",
+    "marketoption",
+)
+
 
 class ProductRow(Struct, omit_defaults=True, gc=False):
     sku: str
@@ -36,6 +50,12 @@ class ProductRow(Struct, omit_defaults=True, gc=False):
     instance_type: str | None = None
     usage_type: str | None = None
     operation: str | None = None
+    operating_system: str | None = None
+    tenancy: str | None = None
+    software: str | None = None
+    license_model: str | None = None
+    capacity_status: str | None = None
+    market_option: str | None = None
     plan_description: str | None = None
     plan_date: str | None = None
     plan_terms: dict[str, Any] | None = None
@@ -151,16 +171,11 @@ def _product_row(sku: str, product: Product) -> ProductRow:
     attributes = product.attributes
     if not attributes:
         return ProductRow(product.sku or sku, product.product_family)
-    get = attributes.get
-    return ProductRow(
-        product.sku or sku,
-        product.product_family,
-        attributes,
-        name if type(name := get("servicename")) is str else None,
-        instance if type(instance := get("instanceType")) is str else None,
-        usage if type(usage := get("usagetype") or get("usageType")) is str else None,
-        operation if type(operation := get("operation")) is str else None,
-    )
+    texts: list[Any] = [value if type(value) is str else None for value in map(attributes.get, _COLUMN_ATTRIBUTES)]
+    row = ProductRow(product.sku or sku, product.product_family, attributes, *texts)
+    if not row.usage_type and isinstance(spelled_otherwise := attributes.get("usageType"), str):
+        row.usage_type = spelled_otherwise
+    return row
 
 
 def _term_rates(term_type: str, by_sku: dict[str, dict[str, Term]]) -> Rates:

@@ -14,6 +14,12 @@ SELECT
   products.instance_type,
   products.usage_type,
   products.operation,
+  products.operating_system,
+  products.tenancy,
+  products.software,
+  products.license_model,
+  products.capacity_status,
+  products.market_option,
   products.plan_description,
   products.plan_date,
   products.plan_terms
