@@ -1,0 +1,13 @@
+"""Backfilling on a chosen day."""
+
+from datetime import UTC, date, datetime, time
+
+from aws_pricing_to_bq import library
+from aws_pricing_to_bq.loader.backfill import backfill
+from tests.support.product import day
+
+
+def backfill_on(product, on, since=date(2015, 1, 1), until=None, **options):
+    """Backfill on `day(on)`."""
+    now = datetime.combine(day(on), time(12), UTC)
+    return backfill(product.settings, product.warehouse, library.definitions(), since, until, now=now, **options)
