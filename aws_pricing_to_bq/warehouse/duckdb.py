@@ -109,6 +109,9 @@ class DuckDB:
             connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
             for name, sql in self._staged.items():
                 connection.execute(f"CREATE TEMP VIEW {name} AS {sql}")
+            if any("read_json(" in sql for sql in self._staged.values()):
+                # It takes gzipped JSON for a few rows, and would hold all of them in a join's hash table.
+                connection.execute("SET disabled_optimizers = 'build_side_probe_side'")
             if read_only and not self._staged:
                 connection.execute("SET enable_external_access = false")
             yield connection
