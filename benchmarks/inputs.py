@@ -17,6 +17,7 @@ FOLDER = Path(__file__).with_name("inputs")
 FIRST = Edition("20260101000000")
 SECOND = Edition("20260201000000", repriced_percent=1)
 VIRGINIA = REGIONS["us-east-1"]
+_SMALL_SERVICES = ["AmazonRDS", "AmazonS3", "AWSLambda", "AmazonECS"]
 
 
 def cached(write: Callable[[Path], None]) -> Callable[[], Path]:
@@ -63,8 +64,29 @@ def ec2_4x250mb_republished(folder: Path) -> None:
 
 @cached
 def ec2_250mb_minified(folder: Path) -> None:
-    content = _body(ec2_4x250mb(), VIRGINIA.code).read_bytes()
+    content = _bodies(ec2_4x250mb())[VIRGINIA.code].read_bytes()
     PriceTree(folder).publish("AmazonEC2", FIRST.version, {VIRGINIA.code: msgspec.json.format(content, indent=-1)})
+
+
+@cached
+def sample_beside_ec2(folder: Path) -> None:
+    tree = PriceTree(folder)
+    publish_sample(tree, SECOND, [PLAN, *_SMALL_SERVICES])
+    tree.publish("AmazonEC2", SECOND.version, _bodies(ec2_4x250mb_republished()), plan=PLAN)
+
+
+@cached
+def small_archive(folder: Path) -> None:
+    tree = PriceTree(folder)
+    for month in range(1, 13):
+        publish_sample(tree, Edition(f"2025{month:02}01000000", repriced_percent=month))
+
+
+@cached
+def large_archive(folder: Path) -> None:
+    tree = PriceTree(folder)
+    tree.publish("AmazonEC2", FIRST.version, _bodies(ec2_4x250mb()))
+    tree.publish("AmazonEC2", SECOND.version, _bodies(ec2_4x250mb_republished()))
 
 
 @cached
@@ -99,12 +121,12 @@ def full_list_republished(folder: Path) -> None:
 def _full_list(folder: Path, ec2_edition: Edition, ec2: Path) -> None:
     """The real list's proportions: EC2 is half of it, Savings Plans a third, and most files are small."""
     tree = PriceTree(folder)
-    large = {code: _body(ec2, like) for code, like in zip(_regions(34), cycle(REGIONS), strict=False)}
+    large = dict(zip(_regions(34), cycle(_bodies(ec2).values()), strict=False))
     zones = {f"us-east-1-zone-{number}": bodies() / "zone.json" for number in range(66)}
     tree.publish_plan(PLAN, FIRST.version, dict.fromkeys(_regions(18), bodies() / "plan.json"))
     tree.publish("AmazonEC2", ec2_edition.version, large | zones, plan=PLAN)
     tree.publish("MediumService", FIRST.version, dict.fromkeys(_regions(34), bodies() / "medium.json"))
-    publish_sample(tree, FIRST, ["AmazonRDS", "AmazonS3", "AWSLambda", "AmazonECS"])
+    publish_sample(tree, FIRST, _SMALL_SERVICES)
     for number in range(260):
         tree.publish(f"Service{number}", FIRST.version, dict.fromkeys(_regions(22), bodies() / "small.json"))
 
@@ -113,5 +135,5 @@ def _regions(count: int) -> list[str]:
     return [*REGIONS, *(f"xx-other-{number}" for number in range(count))][:count]
 
 
-def _body(folder: Path, region: str) -> Path:
-    return next(folder.glob(f"offers/v1.0/aws/AmazonEC2/*/{region}/index.json"))
+def _bodies(folder: Path) -> dict[str, Path]:
+    return {region: next(folder.glob(f"offers/v1.0/aws/AmazonEC2/*/{region}/index.json")) for region in REGIONS}

@@ -18,18 +18,18 @@ class Scratch:
 
     path: Path
 
-    def cli(self, *arguments: object, url: str = "http://127.0.0.1:9", keep_output: bool = True) -> Measured:
-        return measure((*PRODUCT, *arguments), self._variables(url), keep_output=keep_output)
+    def cli(self, *arguments: object, keep_output: bool = True, **variables: object) -> Measured:
+        return measure((*PRODUCT, *arguments), variables | {"DUCKDB_PATH": self.path}, keep_output=keep_output)
+
+    def load(self, url: str, *arguments: object, **variables: object) -> Measured:
+        return self.cli("load", *arguments, keep_output=True, AWS_PRICING_BASE_URL=url, **variables)
 
     def load_on(self, days_from_now: int, url: str) -> Measured:
-        return measure(program("dated_load", days_from_now), self._variables(url))
+        return measure(program("dated_load", days_from_now), {"DUCKDB_PATH": self.path, "AWS_PRICING_BASE_URL": url})
 
     @property
     def size_mb(self) -> float:
         return self.path.stat().st_size / MB
-
-    def _variables(self, url: str) -> dict[str, object]:
-        return {"DUCKDB_PATH": self.path, "AWS_PRICING_BASE_URL": url}
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def first_load() -> None:
     with serving(inputs.ec2_4x250mb()) as url, scratch() as warehouse:
         theirs = show("original's method, one thread, then DuckDB", run(url, "rivals.original", "--duckdb"))
         alone = show("DuckDB alone", run(url, "rivals.duckdb_alone"))
-        ours = warehouse.cli("load", url=url)
+        ours = warehouse.load(url)
     require_same("rows", *(each.count("rows") for each in (theirs, alone, ours)))
     against_alone = (
         f"{alone.wall_s / ours.wall_s:.1f}x DuckDB alone, in {ours.peak_mb / alone.peak_mb:.0%} of its memory"
@@ -54,7 +54,7 @@ def first_load() -> None:
         "one 550 MB Savings Plan file": inputs.plan_500mb,
     }.items():
         with serving(folder()) as url, scratch() as warehouse:
-            show(f"ours, {title}", warehouse.cli("load", url=url))
+            show(f"ours, {title}", warehouse.load(url))
 
 
 def republication(warehouse: Scratch, before: Path, after: Path) -> Measured:
@@ -78,11 +78,11 @@ def small_files() -> None:
     heading("5,000 small files with 30 ms of latency")
     with serving(inputs.small_files(), latency_s=0.03) as url, scratch() as warehouse:
         floor = show("only downloading", run(url, "rivals.download_only"))
-        ours = warehouse.cli("load", url=url)
+        ours = warehouse.load(url)
         require_same("files", floor.count("files"), ours.count("changed"))
         show("ours", ours, f"{ours.wall_s / floor.wall_s:.2f} of that")
         floor = show("only discovery", run(url, "rivals.download_only", "--discover-only"))
-        ours = warehouse.cli("load", url=url)
+        ours = warehouse.load(url)
         require_same("files", floor.count("files"), ours.count("skipped"))
         show("ours, nothing changed", ours, f"{ours.wall_s - floor.wall_s:.2f} s more")
 
