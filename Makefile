@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format pin
+.PHONY: demo test lint validate format docs pin bench bench-full
 
 demo: .venv/installed  ## Load invented prices and show some answers. Needs no account
 	@$(BIN)/python -m aws_pricing_to_bq demo
@@ -16,6 +16,25 @@ lint: .venv/installed-dev  ## Check style, types and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+validate: .tools/bin/tofu  ## Check the workflows, docker-compose.yml and deploy/. Needs micromamba
+	.tools/bin/actionlint .github/workflows/*.yml
+	.tools/bin/docker-compose --profile local config --quiet
+	.tools/bin/tofu -chdir=deploy fmt -check -diff
+	rm -rf .tools/deploy && mkdir .tools/deploy && cp deploy/*.tf .tools/deploy
+	@# conda-forge files the provider under Terraform's registry, where OpenTofu does not look by itself.
+	sed -i.bak "s|hashicorp/google|$$(ls .tools/plugins)/&|" .tools/deploy/main.tf
+	.tools/bin/tofu -chdir=.tools/deploy init -backend=false -plugin-dir=../plugins > /dev/null
+	.tools/bin/tofu -chdir=.tools/deploy validate
+
+bench: .venv/installed-dev  ## Time the product beside its baselines: about 25 minutes
+	$(BIN)/python -m benchmarks
+
+bench-full: .venv/installed-dev  ## The same on a list of the real one's size: about 10 minutes and 10 GB of disk
+	$(BIN)/python -m benchmarks.full
+
+docs: .venv/installed-dev  ## Write docs/cli.md from the commands' help
+	$(BIN)/python -m tests.support.cli_reference > docs/cli.md
+
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix --exit-zero --quiet .
 	$(BIN)/ruff format .
@@ -23,6 +42,10 @@ format: .venv/installed-dev
 pin:  ## Pin requirements*.txt from pyproject.toml. Needs uv
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra all pyproject.toml -o requirements.txt
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra dev -c requirements.txt pyproject.toml -o requirements-dev.txt
+
+.tools/bin/tofu:
+	micromamba create --quiet --yes --prefix $(CURDIR)/.tools --channel conda-forge \
+		actionlint docker-compose opentofu 'terraform-provider-google=7'
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: make PYTHON=python3.11")'

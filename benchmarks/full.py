@@ -18,7 +18,7 @@ def main() -> None:
     def growth(large: Measured, small: Measured) -> str:
         return f"{large.wall_s / small.wall_s / times_larger:.2f} of the time per GB at 1 GB"
 
-    sizes = f"{staged.count('read') / MB / 1000:.1f} GB read; temporary files peak at {staged.count('temporary') / MB:.0f} MB"
+    sizes = f"{staged.count('read') / MB:,.0f} MB read, temporary files under {staged.count('temporary') / MB:.0f} MB"
     show("staging alone", staged, f"{sizes}; {growth(staged, staged_small)}")
     with serving(inputs.full_list()) as url, scratch() as warehouse:
         show(

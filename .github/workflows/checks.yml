@@ -1,0 +1,29 @@
+name: checks
+
+on:
+  pull_request:
+  workflow_call:
+
+permissions:
+  contents: read
+
+jobs:
+  checks:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          # The emulators need 3.13. The last one is the default, and the oldest that the product supports.
+          python-version: |
+            3.13
+            3.11
+          cache: pip
+          cache-dependency-path: requirements-dev.txt
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: bash .ci/run

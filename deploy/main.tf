@@ -1,0 +1,22 @@
+terraform {
+  required_version = ">= 1.6"
+
+  required_providers {
+    google = {
+      source  = "hashicorp/google"
+      version = "~> 7.0"
+    }
+  }
+}
+
+resource "google_project_service" "apis" {
+  for_each           = toset(["bigquery", "cloudscheduler", "iam", "monitoring", "run", "storage"])
+  project            = var.project
+  service            = "${each.key}.googleapis.com"
+  disable_on_destroy = false
+}
+
+locals {
+  # Whatever names the project through this waits for the APIs.
+  project = one(distinct([for api in google_project_service.apis : api.project]))
+}
