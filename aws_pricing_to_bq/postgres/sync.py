@@ -1,0 +1,112 @@
+"""Runs each integration: export, prune, import. One that fails does not stop the others."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+from aws_pricing_to_bq.errors import PricingError, UnknownNameError, UsageError, describe, needs_extra
+from aws_pricing_to_bq.logs import log, redact, tell
+from aws_pricing_to_bq.postgres.access import google_access
+from aws_pricing_to_bq.postgres.config import Config, Integration, Waivers
+from aws_pricing_to_bq.postgres.config_file import read_config
+from aws_pricing_to_bq.postgres.exports import Exports
+from aws_pricing_to_bq.settings import Settings
+from aws_pricing_to_bq.warehouse.export import export_bucket, export_query, uses_duckdb_file
+
+
+@dataclass
+class Outcome:
+    """What became of one integration. Exports that were imported before an error stay imported."""
+
+    name: str
+    export_id: str | None = None  # of the export that this run wrote
+    exported_rows: int = 0
+    imported_ids: tuple[str, ...] = ()
+    imported_rows: int = 0
+    error: str | None = None
+
+
+def pg_sync(
+    file: Path | str,
+    settings: Settings | None = None,
+    *,
+    only: str | Iterable[str] = (),
+    export: bool = True,
+    import_: bool = True,
+    allow_gap: bool = False,
+    skip: str | Iterable[str] = (),
+    now: datetime | None = None,
+) -> list[Outcome]:
+    """Run the integrations of a TOML or EDN file. A failed one is no exception: look at each outcome's `error`."""
+    config = read_config(Path(file))
+    config = config.model_copy(update={"export": export and config.export, "import_": import_ and config.import_})
+    if not (config.export or config.import_):
+        raise UsageError("both export and import are turned off, so there is nothing to do")
+    integrations, waivers = _chosen(config, _several(only)), Waivers(allow_gap, _several(skip))
+    with google_access(config, settings or Settings()) as settings:
+        if config.gcs_name and uses_duckdb_file(settings):
+            log.warning("GCP_PROJECT is not set, so exports are beside %s, not in the bucket", settings.duckdb_path)
+        bucket = export_bucket(settings, config.gcs_name, config.gcs_folder)
+        outcomes = [Outcome(each.name) for each in integrations]
+        for integration, outcome in zip(integrations, outcomes, strict=True):
+            exports = Exports(bucket, integration.name)
+            with _recorded_in(outcome):
+                if config.export:
+                    _export(settings, config, integration, exports, outcome, now or datetime.now(UTC))
+                if config.import_:
+                    _import(config, integration, exports, outcome, waivers)
+    return outcomes
+
+
+def _several(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _chosen(config: Config, only: list[str]) -> list[Integration]:
+    known = [each.name for each in config.integrations]
+    for name in only:
+        if name not in known:
+            raise UnknownNameError("integration", name, known)
+    return [each for each in config.integrations if not only or each.name in only]
+
+
+@contextmanager
+def _recorded_in(outcome: Outcome) -> Iterator[None]:
+    try:
+        with needs_extra("postgres"):
+            yield
+    except Exception as error:
+        log.debug("the failure in full:", exc_info=error)
+        outcome.error = redact(describe(error))
+
+
+def _export(
+    settings: Settings, config: Config, integration: Integration, exports: Exports, outcome: Outcome, now: datetime
+) -> None:
+    if not integration.query:
+        raise PricingError("it has no query to export; add one, or use --no-export")
+    settings = settings.model_copy(update={"bq_location": integration.location or settings.bq_location})
+    manifest = exports.add(partial(export_query, settings, integration.query, exports.bucket), now)
+    outcome.export_id, outcome.exported_rows = manifest.export_id, manifest.rows
+    log.info("%s: exported %d rows to %s/%s", integration.name, manifest.rows, exports, manifest.export_id)
+    try:
+        exports.prune(now - timedelta(days=config.keep_days))
+    except (PricingError, OSError) as error:
+        log.warning("%s: could not prune old exports: %s", integration.name, describe(error))
+
+
+def _import(config: Config, integration: Integration, exports: Exports, outcome: Outcome, waivers: Waivers) -> None:
+    from aws_pricing_to_bq.postgres.importer import Importer  # a machine that only exports needs no driver
+
+    if not (table := integration.target_pg_table):
+        raise PricingError("it has no target_pg_table to fill; add one, or use --no-import")
+    wait_s = 0 if outcome.export_id else integration.timeout  # if ours is taken already, no other is due
+    for manifest in Importer(exports, integration, table, waivers).run(config.db, wait_s):
+        outcome.imported_ids += (manifest.export_id,)
+        outcome.imported_rows += manifest.rows
+        log.info("%s: imported %d rows of %s into %s", integration.name, manifest.rows, manifest.export_id, table)
+    if not outcome.imported_ids:
+        tell(f"{integration.name}: no new export in {exports}")

@@ -1,0 +1,71 @@
+"""Writes the rows of a query to Parquet shards in a bucket."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from aws_pricing_to_bq.bucket import Bucket
+from aws_pricing_to_bq.errors import PricingError
+from aws_pricing_to_bq.settings import Settings
+
+SHARD_PREFIX, SHARD_SUFFIX = "part-", ".parquet"
+
+
+class Field(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A column, or a part of one. Parquet alone cannot tell JSON from text, or TIMESTAMP from DATETIME."""
+
+    name: str
+    type: str  # GoogleSQL's name
+    parts: tuple["Field", ...] = ()  # the fields of a STRUCT, or the one element of an ARRAY
+
+
+class Exported(msgspec.Struct, frozen=True):
+    columns: tuple[Field, ...]
+    rows: int
+
+
+def export_query(settings: Settings, sql: str, bucket: Bucket, folder: str) -> Exported:
+    """Fill an empty folder with shards. A result without rows may have none."""
+    from aws_pricing_to_bq.warehouse.dialect import require_query  # an import should not pay for sqlglot
+
+    require_query(sql)
+    if settings.gcp_project:
+        from aws_pricing_to_bq.warehouse.export_bigquery import export_from_bigquery
+
+        return export_from_bigquery(settings, sql, bucket, folder)
+    from aws_pricing_to_bq.warehouse.export_duckdb import export_from_duckdb
+
+    return export_from_duckdb(settings, sql, bucket, folder)
+
+
+def export_bucket(settings: Settings, name: str | None, prefix: str) -> Bucket:
+    """Cloud Storage for BigQuery, and for a machine that names a bucket and has no warehouse. Else a folder."""
+    name = name or settings.gcs_staging_bucket
+    if uses_duckdb_file(settings) or not (name or settings.gcp_project):
+        from aws_pricing_to_bq.bucket.folder import FolderBucket
+
+        return FolderBucket(_beside_duckdb_file(settings) / prefix)
+    if not name:
+        raise PricingError("BigQuery exports to a bucket; set gcs_name in the file, or GCS_STAGING_BUCKET")
+    from aws_pricing_to_bq.bucket.gcs import GcsBucket
+
+    return GcsBucket(name, prefix, project=settings.gcp_project, emulator_host=settings.storage_emulator_host)
+
+
+def uses_duckdb_file(settings: Settings) -> bool:
+    """Whether this machine has that file, or a copy of its exports, and was not told to use BigQuery."""
+    is_here = settings.duckdb_path.expanduser().exists() or _beside_duckdb_file(settings).exists()
+    return is_here and not settings.gcp_project
+
+
+def require_distinct(names: Sequence[str]) -> None:
+    seen = set()
+    for name in names:
+        if name.lower() in seen:
+            raise PricingError(f"the query has two columns named {name!r}; give one an alias")
+        seen.add(name.lower())
+
+
+def _beside_duckdb_file(settings: Settings) -> Path:
+    return Path(f"{settings.duckdb_path.expanduser()}.exports")

@@ -1,0 +1,80 @@
+"""Exports from BigQuery by a query and a free extract job. EXPORT DATA would refuse wildcard tables."""
+
+from typing import Any
+
+import sqlglot
+from google.cloud import bigquery
+from sqlglot import exp
+
+from aws_pricing_to_bq.bucket import Bucket
+from aws_pricing_to_bq.settings import Settings
+from aws_pricing_to_bq.warehouse.bigquery import BigQuery
+from aws_pricing_to_bq.warehouse.bigquery_jobs import JOB_TIMEOUT_S, Jobs
+from aws_pricing_to_bq.warehouse.export import SHARD_PREFIX, SHARD_SUFFIX, Exported, Field, require_distinct
+
+_STANDARD_NAMES = {"INTEGER": "INT64", "FLOAT": "FLOAT64", "BOOLEAN": "BOOL", "RECORD": "STRUCT"}
+# Parquet gets these in no form, or in none that PostgreSQL reads.
+_AS_TEXT = {
+    "JSON": "IF({0} IS NULL, NULL, TO_JSON_STRING({0}))",
+    "GEOGRAPHY": "ST_ASTEXT({0})",
+    "INTERVAL": "CAST({0} AS STRING)",
+    "RANGE": "CAST({0} AS STRING)",
+}
+
+
+class _ExtractJobs(Jobs):
+    def extract(self, table: Any, uri: str) -> None:
+        config = bigquery.ExtractJobConfig(
+            destination_format="PARQUET", compression="ZSTD", job_timeout_ms=JOB_TIMEOUT_S * 1000
+        )
+        self._run(lambda job_id: self._client.extract_table(table, uri, job_id, job_config=config, retry=self.retry))
+
+
+def export_from_bigquery(settings: Settings, sql: str, bucket: Bucket, folder: str) -> Exported:
+    warehouse = BigQuery(settings)
+    jobs = _ExtractJobs(warehouse.client)
+    query = _without_ending(warehouse.qualified(sql))
+    with warehouse.explained():
+        schema = _outcome(jobs, jobs.query(f"SELECT * FROM (\n{query}\n) LIMIT 0")).schema  # reads nothing
+        columns = tuple(map(_field, schema))
+        require_distinct([column.name for column in columns])
+        replaced = [
+            f"{text} AS {_quoted(column.name)}"
+            for column in columns
+            if (text := _exportable(column, f"_row.{_quoted(column.name)}"))
+        ]
+        job = jobs.query(f"SELECT * REPLACE ({', '.join(replaced)}) FROM (\n{query}\n) AS _row" if replaced else query)
+        if rows := _outcome(jobs, job).total_rows:
+            jobs.extract(job.destination, bucket.uri(f"{folder}/{SHARD_PREFIX}*{SHARD_SUFFIX}"))
+    return Exported(columns, rows)
+
+
+def _outcome(jobs: Jobs, job: Any) -> Any:
+    return job.result(max_results=0, retry=jobs.retry, job_retry=None)
+
+
+def _without_ending(sql: str) -> str:
+    """A semicolon cannot stand inside brackets."""
+    tokens = [token for token in sqlglot.tokenize(sql, "bigquery") if token.token_type != sqlglot.TokenType.SEMICOLON]
+    return sql[tokens[0].start : tokens[-1].end + 1]
+
+
+def _field(field: Any) -> Field:
+    one = Field(field.name, _STANDARD_NAMES.get(field.field_type, field.field_type), tuple(map(_field, field.fields)))
+    return Field(field.name, "ARRAY", (one,)) if field.mode == "REPEATED" else one
+
+
+def _exportable(field: Field, value: str) -> str | None:
+    """An expression to export in the value's place, if it needs one."""
+    if field.type == "ARRAY":
+        item = _exportable(field.parts[0], "_item")
+        return item and f"ARRAY(SELECT {item} FROM UNNEST({value}) AS _item WITH OFFSET AS _at ORDER BY _at)"
+    if field.type == "STRUCT":
+        members = {_quoted(part.name): _exportable(part, f"{value}.{_quoted(part.name)}") for part in field.parts}
+        listed = ", ".join(f"{text or f'{value}.{name}'} AS {name}" for name, text in members.items())
+        return f"IF({value} IS NULL, NULL, STRUCT({listed}))" if any(members.values()) else None
+    return _AS_TEXT[field.type].format(value) if field.type in _AS_TEXT else None
+
+
+def _quoted(name: str) -> str:
+    return exp.to_identifier(name, quoted=True).sql("bigquery")
