@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-
 KEYED = {"method": "upsert", "key": ["id"]}
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 
