@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/installed  ## Load invented prices and show some answers. Needs no account
 	@$(BIN)/python -m aws_pricing_to_bq demo
 
-test: .venv/installed-dev  ## Run the tests, with the emulators on loopback
+test: .venv/installed-dev .venv/wheels  ## Run the tests, with the emulators on loopback
 	$(BIN)/python tests/support/install_emulators.py
 	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
@@ -32,8 +32,8 @@ bench: .venv/installed-dev  ## Time the product beside its baselines: about 25 m
 bench-full: .venv/installed-dev  ## The same on a list of the real one's size: about 10 minutes and 10 GB of disk
 	$(BIN)/python -m benchmarks.full
 
-docs: .venv/installed-dev  ## Write docs/cli.md from the commands' help
-	$(BIN)/python -m tests.support.cli_reference > docs/cli.md
+docs: .venv/installed-dev  ## Write the parts of docs/ that come from the code
+	$(BIN)/python docs/generate.py
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix --exit-zero --quiet .
@@ -54,6 +54,11 @@ $(BIN)/python:
 .venv/installed: requirements.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
 	touch $@
+
+.venv/wheels: requirements.txt | $(BIN)/python
+	rm -rf $@ $@.part
+	$(BIN)/pip wheel --quiet --wheel-dir $@.part --requirement requirements.txt hatchling
+	mv $@.part $@
 
 .venv/installed-dev: requirements-dev.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --requirement requirements-dev.txt --editable .

@@ -14,6 +14,8 @@ import msgspec
 from aws_pricing_to_bq.loader import messages
 
 _PACKAGE_PARENT = str(Path(__file__).parents[2])
+# Otherwise glibc hands each block's memory back to the system, and faults it in again for the next.
+_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(8 << 20), "MALLOC_MMAP_THRESHOLD_": str(2 << 20)}
 
 
 class Worker:
@@ -26,7 +28,7 @@ class Worker:
             [sys.executable, "-P", "-m", "aws_pricing_to_bq.loader.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
+            env=_KEEP_FREED_MEMORY | os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
             start_new_session=True,  # Ctrl-C is for the job, which then ends its workers
         )
         threading.Thread(target=self._listen, args=[events], daemon=True).start()
