@@ -9,6 +9,9 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
+from aws_pricing_to_bq.bucket.folder import FolderBucket
+from aws_pricing_to_bq.postgres.exports import Exports
+from aws_pricing_to_bq.postgres.shards import copy_blocks
 from aws_pricing_to_bq.sample.ec2 import ec2_document
 from aws_pricing_to_bq.sample.tree import PriceTree
 from benchmarks import inputs
@@ -37,15 +40,18 @@ class Trial:
         quarter = self.fill(rows // 4, *self.sync("--no-export"))
         show("our export from DuckDB", self.export(shape, rows))
         ours = self.fill(rows, *self.sync("--no-export"))
-        text, arrays = self.write_ready_files()
-        psql = self.fill(rows, postgres.program("psql"), "-Xc", f"\\copy prices FROM '{text}'")
-        text.unlink()
-        inserts = self.fill(rows, *program("rivals.inserts", "prices", arrays))
-        arrays.unlink()
-        show("batched INSERTs", inserts)
+        exports = Exports(FolderBucket(self.folder / "prices.duckdb.exports/pg-sync"), f"{shape} {rows}")
+        manifest, ready = exports.manifest(exports.ids()[0]), self.folder / "ready"
+        with ready.open("wb") as file:
+            file.writelines(copy_blocks(exports, manifest, ()))
+        psql = self.fill(rows, postgres.program("psql"), "-Xc", f"\\copy prices FROM '{ready}'")
+        inserts = self.fill(rows, *program("rivals.inserts", "prices", Path(str(exports), manifest.export_id)))
+        self.write_arrays(ready)
+        ready_inserts = self.fill(rows, *program("rivals.inserts", "prices", ready))
+        show("batched INSERTs of the same export", inserts, f"{inserts.wall_s / ours.wall_s:.1f}x our time")
+        show("batched INSERTs of ready text", ready_inserts, f"{ready_inserts.wall_s / ours.wall_s:.1f}x our time")
         show("psql \\copy of a ready file", psql)
-        ratios = f"{inserts.wall_s / ours.wall_s:.1f}x as fast as INSERTs; {ours.wall_s / psql.wall_s:.2f}x psql's time"
-        show("our import", ours, ratios)
+        show("our import", ours, f"{ours.wall_s / psql.wall_s:.2f}x psql's time")
         show("our import of a quarter", quarter)
 
     def export(self, shape: str, rows: int) -> Measured:
@@ -66,16 +72,9 @@ class Trial:
         require_same("rows", rows, self.database.run("SELECT count(*) FROM prices")[0][0])
         return measured
 
-    def write_ready_files(self) -> tuple[Path, Path]:
-        text, arrays = self.folder / "rows.txt", self.folder / "rows.jsonl"
-        measure([postgres.program("psql"), "-Xc", f"\\copy prices TO '{text}'"], self.variables)
-        with (
-            self.database.connect() as db,
-            db.cursor().copy("COPY prices TO STDOUT") as copy,
-            arrays.open("wb") as file,
-        ):
+    def write_arrays(self, path: Path) -> None:
+        with self.database.connect() as db, db.cursor().copy("COPY prices TO STDOUT") as copy, path.open("wb") as file:
             file.writelines(msgspec.json.encode(row) + b"\n" for row in copy.rows())
-        return text, arrays
 
 
 def main(rows: int = 2_000_000) -> None:

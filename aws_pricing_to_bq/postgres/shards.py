@@ -1,4 +1,4 @@
-"""Streams an export's shards, one at a time, as CSV for COPY."""
+"""Streams an export's shards, one at a time, in COPY's text format, which the server reads faster than CSV."""
 
 from collections.abc import Collection, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +8,6 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 import pyarrow.parquet
 
 from aws_pricing_to_bq.errors import PricingError
@@ -17,11 +16,10 @@ from aws_pricing_to_bq.postgres.values import as_text
 
 BATCH_ROWS = 2_048
 _READ_BYTES = 1 << 16  # of each column at a time; the default is a whole row group, of whatever size
-# Every value is quoted, so the one thing that is not, an empty field, is NULL.
-_CSV = pyarrow.csv.WriteOptions(include_header=False, quoting_style="all_valid", batch_size=BATCH_ROWS)
+_ESCAPES = {b"\\": b"\\\\", b"\t": b"\\t", b"\n": b"\\n", b"\r": b"\\r"}  # the backslash must go first
 
 
-def csv_blocks(exports: Exports, manifest: Manifest, json_columns: Collection[str]) -> Generator[bytes]:
+def copy_blocks(exports: Exports, manifest: Manifest, json_columns: Collection[str]) -> Generator[bytes]:
     """A thread prepares each block while the server reads the one before."""
     with closing(_blocks(exports, manifest, json_columns)) as blocks, ThreadPoolExecutor(1) as thread:
         coming = thread.submit(lambda: next(blocks, None))
@@ -39,7 +37,7 @@ def _blocks(exports: Exports, manifest: Manifest, json_columns: Collection[str])
                     column.name: as_text(column, values, as_json=column.name in json_columns)
                     for column, values in zip(manifest.columns, batch.columns, strict=True)
                 }
-                yield _csv(texts)
+                yield _lines(texts)
 
 
 def _batches(file: Path, uri: str, width: int) -> Iterator[Any]:
@@ -54,11 +52,25 @@ def _batches(file: Path, uri: str, width: int) -> Iterator[Any]:
         raise PricingError(f"{uri} is damaged: {error}") from error
 
 
-def _csv(texts: dict[str, Any]) -> bytes:
-    sink = pa.BufferOutputStream()
-    pyarrow.csv.write_csv(pa.record_batch(texts), sink, _CSV)
-    block: bytes = sink.getvalue().to_pybytes()
-    if b"\0" in block:  # the server would refuse it without saying where
-        name = next(name for name, values in texts.items() if pc.any(pc.match_substring(values, "\0")).as_py())
+def _lines(texts: dict[str, Any]) -> bytes:
+    *others, last = (_escaped(name, values).fill_null("\\N") for name, values in texts.items())
+    lines = pc.binary_join_element_wise(*others, pc.binary_join_element_wise(last, "", "\n"), "\t")
+    return _characters(lines)
+
+
+def _escaped(name: str, values: Any) -> Any:
+    characters = _characters(values)  # searching these at once is far quicker than searching each value
+    if b"\0" in characters:  # the server would refuse it without saying where
         raise PricingError(f'column "{name}" holds a NUL character, which PostgreSQL cannot store in text')
-    return block
+    for character, escape in _ESCAPES.items():
+        if character in characters:
+            values = pc.replace_substring(values, character, escape)
+    return values
+
+
+def _characters(values: Any) -> bytes:
+    """All the values, end to end."""
+    _, offsets, data = values.buffers()
+    ends = memoryview(offsets).cast("i")
+    start, end = ends[values.offset], ends[values.offset + len(values)]
+    return bytes(data[start:end]) if data else b""

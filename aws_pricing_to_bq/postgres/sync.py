@@ -49,6 +49,8 @@ def pg_sync(
     with google_access(config, settings or Settings()) as settings:
         if config.gcs_name and uses_duckdb_file(settings):
             log.warning("GCP_PROJECT is not set, so exports are beside %s, not in the bucket", settings.duckdb_path)
+        elif config.gcs_name and config.export and not settings.gcp_project:
+            raise PricingError("there is no warehouse to export from; set GCP_PROJECT or sa_path, or use --no-export")
         bucket = export_bucket(settings, config.gcs_name, config.gcs_folder)
         outcomes = [Outcome(each.name) for each in integrations]
         for integration, outcome in zip(integrations, outcomes, strict=True):

@@ -9,7 +9,7 @@ from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.postgres.config import MAX_NAME_BYTES, Integration, Method, TableName
 from aws_pricing_to_bq.postgres.database import Connection, listed, statement
 from aws_pricing_to_bq.postgres.exports import Exports, Manifest
-from aws_pricing_to_bq.postgres.shards import csv_blocks
+from aws_pricing_to_bq.postgres.shards import copy_blocks
 from aws_pricing_to_bq.postgres.values import postgres_type
 from aws_pricing_to_bq.warehouse.export import Field
 
@@ -36,7 +36,7 @@ class Target:
         names = _matched((column.name for column in manifest.columns), list(present), f"table {self._name}")
         key = _matched(integration.key, names, "the export, whose key it should be,")
         as_json = [column.name for column, name in zip(manifest.columns, names, strict=True) if present[name]]
-        with closing(csv_blocks(exports, manifest, as_json)) as blocks:
+        with closing(copy_blocks(exports, manifest, as_json)) as blocks:
             if integration.method is Method.upsert and not is_new:
                 self._run("incoming_create", incoming=_INCOMING, columns=listed(names))
                 self._copy(_INCOMING, names, blocks, manifest)

@@ -47,7 +47,7 @@ def as_text(field: Field, values: Any, *, as_json: bool = False) -> Any:
     if pa.types.is_decimal(values.type) or pa.types.is_timestamp(values.type):
         distinct = values.dictionary_encode()  # these are slow to format, and they repeat
         return _scalar_text(field, distinct.dictionary).take(distinct.indices)
-    return values.cast(pa.string())
+    return _float_text(values) if pa.types.is_floating(values.type) else values.cast(pa.string())
 
 
 def _is_record(field: Field) -> bool:
@@ -72,6 +72,13 @@ def _decimal_text(values: Any) -> Any:
     digits = pc.ascii_lpad(pc.ascii_ltrim(signed, "-"), scale + 1, "0")
     trimmed = pc.ascii_rtrim(pc.ascii_rtrim(pc.binary_replace_slice(digits, -scale, -scale, "."), "0"), ".")
     return pc.binary_join_element_wise(pc.if_else(pc.starts_with(signed, "-"), "-", ""), trimmed, "")
+
+
+def _float_text(values: Any) -> Any:
+    """Arrow writes ten billion as 1e+10, which an integer column would refuse."""
+    size = pc.abs(values)
+    is_whole = pc.and_(pc.equal(pc.floor(size), size), pc.and_(pc.greater(size, 0), pc.less(size, 2.0**63)))
+    return pc.coalesce(pc.if_else(is_whole, values, None).cast(pa.int64()).cast(pa.string()), values.cast(pa.string()))
 
 
 def _array_text(element: Field, lists: Any) -> Any:

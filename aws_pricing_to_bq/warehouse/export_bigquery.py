@@ -22,7 +22,10 @@ _AS_TEXT = {
 }
 
 
-class _ExtractJobs(Jobs):
+class _ExportJobs(Jobs):
+    def schema(self, sql: str) -> Any:
+        return self._client.query(sql, bigquery.QueryJobConfig(dry_run=True), retry=self.retry, job_retry=None).schema
+
     def extract(self, table: Any, uri: str) -> None:
         config = bigquery.ExtractJobConfig(
             destination_format="PARQUET", compression="ZSTD", job_timeout_ms=JOB_TIMEOUT_S * 1000
@@ -32,11 +35,10 @@ class _ExtractJobs(Jobs):
 
 def export_from_bigquery(settings: Settings, sql: str, bucket: Bucket, folder: str) -> Exported:
     warehouse = BigQuery(settings)
-    jobs = _ExtractJobs(warehouse.client)
+    jobs = _ExportJobs(warehouse.client)
     query = _without_ending(warehouse.qualified(sql))
     with warehouse.explained():
-        schema = _outcome(jobs, jobs.query(f"SELECT * FROM (\n{query}\n) LIMIT 0")).schema  # reads nothing
-        columns = tuple(map(_field, schema))
+        columns = tuple(map(_field, jobs.schema(query)))
         require_distinct([column.name for column in columns])
         replaced = [
             f"{text} AS {_quoted(column.name)}"
@@ -44,13 +46,9 @@ def export_from_bigquery(settings: Settings, sql: str, bucket: Bucket, folder: s
             if (text := _exportable(column, f"_row.{_quoted(column.name)}"))
         ]
         job = jobs.query(f"SELECT * REPLACE ({', '.join(replaced)}) FROM (\n{query}\n) AS _row" if replaced else query)
-        if rows := _outcome(jobs, job).total_rows:
+        if rows := job.result(max_results=0, retry=jobs.retry, job_retry=None).total_rows:
             jobs.extract(job.destination, bucket.uri(f"{folder}/{SHARD_PREFIX}*{SHARD_SUFFIX}"))
     return Exported(columns, rows)
-
-
-def _outcome(jobs: Jobs, job: Any) -> Any:
-    return job.result(max_results=0, retry=jobs.retry, job_retry=None)
 
 
 def _without_ending(sql: str) -> str:

@@ -1,22 +1,35 @@
-"""BQ2PG's method: prepared INSERTs, sent in batches. Usage: inserts.py TABLE FILE
+"""BQ2PG's method: prepared INSERTs, sent in batches, here pipelined and in one transaction.
 
-It is given every advantage: one transaction, and rows whose values are already text, one JSON array a line.
+Usage: inserts.py TABLE SOURCE. The source is an export's folder or, to leave out the cost of decoding, a file of JSON
+arrays whose values are already text.
 """
 
 import sys
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 import msgspec
 import psycopg
+import pyarrow.parquet
 
 BATCH_ROWS = 1_000
 
 
-def main(table: str, file: str) -> None:
-    with psycopg.connect() as connection, Path(file).open("rb") as lines:
-        rows, cursor = map(msgspec.json.decode, lines), connection.cursor()
-        while batch := list(islice(rows, BATCH_ROWS)):
+def batches(source: Path) -> Iterator[list[Sequence[object]]]:
+    if source.is_dir():
+        for shard in sorted(source.glob("*.parquet")):
+            for batch in pyarrow.parquet.ParquetFile(shard).iter_batches(BATCH_ROWS):
+                yield list(zip(*batch.to_pydict().values(), strict=True))
+        return
+    with source.open("rb") as lines:
+        while batch := list(map(msgspec.json.decode, islice(lines, BATCH_ROWS))):
+            yield batch
+
+
+def main(table: str, source: str) -> None:
+    with psycopg.connect() as connection, connection.cursor() as cursor:
+        for batch in batches(Path(source)):
             cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(batch[0]))})", batch)
 
 

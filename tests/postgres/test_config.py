@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import threading
 from base64 import b64decode
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -158,6 +159,15 @@ def test_wrong_usage(local_sync):
     assert "it has no query" in local_sync.cli().stderr
 
 
+def test_a_bucket_with_duckdb_is_set_aside_aloud(local_sync):
+    local_sync.product.variables["STORAGE_EMULATOR_HOST"] = "http://127.0.0.1:9"
+    local_sync.configure({"query": "SELECT 1 AS n"}, gcs_name="unused")
+    assert "not in the bucket" in local_sync.cli().stderr
+    assert local_sync.rows() == [(1,)]
+    local_sync.product.variables["DUCKDB_PATH"] = "absent.duckdb"
+    assert "set GCP_PROJECT or sa_path" in local_sync.cli().stderr
+
+
 def test_the_password_may_come_from_pgpass(local_sync, monkeypatch, tmp_path):
     (tmp_path / "pgpass").write_text("*:*:*:*:" + PASSWORD.replace(":", "\\:"))
     (tmp_path / "pgpass").chmod(0o600)
@@ -183,6 +193,7 @@ class Proxy(BaseHTTPRequestHandler):
         with requests.Session() as session:
             session.trust_env = False
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            self.server.bodies += body
             reply = session.request(self.command, self.path, data=body, headers=dict(self.headers))
         self.send_response(reply.status_code)
         self.send_header("Content-Type", reply.headers.get("Content-Type", ""))
@@ -201,7 +212,7 @@ def proxy(monkeypatch):
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
     with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as server:
-        server.seen = set()
+        server.seen, server.bodies = set(), b""
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -238,6 +249,7 @@ def test_a_bq2pg_file_runs_as_it_is(cloud_sync, emulators, proxy, key_file, tmp_
     assert result.exit_code == 0, result.stderr
     assert cloud_sync.rows() == [(1,)]
     assert proxy.seen == {(url.removeprefix("http://"), "gate:p@ss:/word") for url in emulators}
+    assert set(re.findall(rb'"location": "(\w+)"', proxy.bodies)) == {b"EU"}
     assert dict(os.environ) == before
 
 

@@ -156,6 +156,18 @@ def test_any_decimal_is_written_exact_and_short(data, type_):
     assert not [text for text in texts if "E" in text or ("." in text and text[-1] in "0.")]
 
 
+@given(st.lists(st.none() | st.floats()))
+def test_any_float_is_written_exact(values):
+    texts = as_text(Field("x", "FLOAT64"), pa.array([1e10, *values], pa.float64())).to_pylist()
+    assert texts[0] == "10000000000"
+    assert repr([text and float(text) for text in texts[1:]]) == repr(values)
+
+
+def test_a_recursive_query(sync):
+    sync.copy("WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 2) SELECT n FROM r")
+    assert sync.rows() == [(1,), (2,)]
+
+
 def test_postgres_reads_any_array_back(postgres):
     texts = st.none() | st.text('ab ,{}"\\\n\tNULé')
 
