@@ -1,5 +1,177 @@
 """Commands about the user's own bill."""
 
+from decimal import Decimal
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from aws_pricing_to_bq.cli.command import command
+from aws_pricing_to_bq.cli.output import Format, FormatOption, print_rows
+from aws_pricing_to_bq.errors import PricingError
+from aws_pricing_to_bq.logs import tell
+
+if TYPE_CHECKING:
+    from aws_pricing_to_bq.costs.load import BillLoad
+    from aws_pricing_to_bq.warehouse import Warehouse
+    from aws_pricing_to_bq.warehouse.rows import Rows
+
 app = typer.Typer()
+cur = typer.Typer(no_args_is_help=True)
+app.add_typer(
+    cur,
+    name="cur",
+    help="Your own bill, from the Cost and Usage Report.\n\nExample: aws-pricing-to-bq cur load s3://my-bucket/cur/",
+)
+
+Accounts = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.csv", help="Account names: the columns account_id and name, and maybe nickname, owner."),
+]
+MoversBy = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Split the weekly movers by `account` or a kept tag.")
+]
+
+
+class Answer(StrEnum):
+    services = "services"
+    daily = "daily"
+    iceberg = "iceberg"
+    movers = "movers"
+    unused = "unused"
+    buying = "buying"
+    list = "list"
+    above_list = "above-list"
+    price_effects = "price-effects"
+
+
+@cur.command()
+def load(
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="A folder, manifest or file: local, s3:// or gs://.")
+    ],
+    accounts: Accounts = None,
+    tag: Annotated[list[str] | None, typer.Option(metavar="KEY", help="A tag to keep as a column; repeat it.")] = None,
+    name_tag: Annotated[
+        str | None, typer.Option(metavar="KEY", help="The tag that names instances and volumes, such as Name.")
+    ] = None,
+    movers_by: MoversBy = None,
+    force: Annotated[bool, typer.Option("--force", help="Read the files again, even if they are loaded.")] = False,
+    style: FormatOption = Format.table,
+) -> None:
+    """Load new deliveries of a report, and build the models. Names and tags are remembered for later loads.
+
+    Example: aws-pricing-to-bq cur load s3://my-bucket/cur/ --accounts accounts.csv --tag team
+    """
+    with command("cur load") as settings:
+        from aws_pricing_to_bq import library
+        from aws_pricing_to_bq.costs.load import PeriodLoad, load_bill
+        from aws_pricing_to_bq.warehouse.rows import Rows
+
+        warehouse = library.connect(settings)
+        result = load_bill(
+            warehouse,
+            sources,
+            accounts=accounts,
+            tags=tag,
+            name_tag=name_tag,
+            movers_by=movers_by,
+            force=force,
+            settings=settings,
+        )
+        print_rows(Rows(PeriodLoad._fields, result.periods), style)
+        if not result.periods:
+            tell("The files hold no lines, so no month has changed.")
+        _tell_notes(warehouse, result)
+
+
+@cur.command()
+def refresh(accounts: Accounts = None, movers_by: MoversBy = None) -> None:
+    """Build the models again after new prices or account names, without reading any report.
+
+    Example: aws-pricing-to-bq cur refresh --accounts accounts.csv
+    """
+    with command("cur refresh") as settings:
+        from aws_pricing_to_bq import library
+        from aws_pricing_to_bq.costs.load import load_bill
+
+        warehouse = library.connect(settings)
+        result = load_bill(warehouse, accounts=accounts, movers_by=movers_by, settings=settings)
+        print("models rebuilt" if result.has_rebuilt_models else "models are up to date")
+        _tell_notes(warehouse, result)
+
+
+@cur.command()
+def check(
+    invoice: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[MONTH=]AMOUNT", help="An invoice's total; an invoice id may stand for the month."),
+    ] = None,
+    style: FormatOption = Format.table,
+) -> None:
+    """Reconcile each billing period. Exits with 1 where a check fails.
+
+    Example: aws-pricing-to-bq cur check --invoice 2026-04=1234.56
+    """
+    with command("cur check") as settings:
+        from aws_pricing_to_bq import library
+        from aws_pricing_to_bq.costs.check import FAILED, check_bill
+
+        rows = check_bill(library.connect(settings), invoice or ())
+        print_rows(_readable(rows, style), style)
+        if failed := [f"{row['check']} of {row['month']}" for row in rows if row["status"] == FAILED]:
+            raise PricingError(", ".join(failed))
+
+
+@cur.command()
+def show(
+    answer: Annotated[Answer, typer.Argument(case_sensitive=False, help="What to show.")] = Answer.services,
+    style: FormatOption = Format.table,
+) -> None:
+    """Print an answer from the models. The table rounds amounts; JSON and CSV do not.
+
+    Example: aws-pricing-to-bq cur show movers
+    """
+    with command("cur show") as settings:
+        from aws_pricing_to_bq import library
+        from aws_pricing_to_bq.costs import answers
+
+        ask: Any = {
+            Answer.services: answers.services,
+            Answer.daily: answers.daily_cost,
+            Answer.iceberg: answers.iceberg,
+            Answer.movers: answers.movers,
+            Answer.unused: answers.unused_commitments,
+            Answer.buying: answers.buying_options,
+            Answer.list: answers.list_against_paid,
+            Answer.above_list: answers.above_list,
+            Answer.price_effects: answers.price_effects,
+        }[answer]
+        warehouse = library.connect(settings)
+        print_rows(_readable(ask(warehouse), style), style)
+        for note in answers.missing(warehouse):
+            tell(note)
+
+
+def _tell_notes(warehouse: "Warehouse", result: "BillLoad") -> None:
+    from aws_pricing_to_bq.costs.answers import missing
+
+    if months := ", ".join(f"{month:%Y-%m}" for month in result.months_with_old_tags):
+        tell(f"The tags have changed; load the reports of {months} again to give them the new ones.")
+    for note in missing(warehouse):
+        tell(note)
+
+
+def _readable(rows: "Rows", style: Format) -> "Rows":
+    """For the eye: two decimals, or three digits of a small amount. Prices and rates stay whole."""
+    from dataclasses import replace
+
+    def rounded(name: str, value: Any) -> Any:
+        if not isinstance(value, Decimal) or name.endswith(("_price", "_rate")):
+            return value
+        return round(value, max(2, 2 - value.adjusted())) if value else value
+
+    if style != Format.table:
+        return rows
+    return replace(rows, tuples=[[rounded(*cell) for cell in row.items()] for row in rows])

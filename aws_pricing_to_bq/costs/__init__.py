@@ -1,0 +1,1 @@
+"""The user's own bill: Cost and Usage Report deliveries, and the models built on them."""

@@ -1,0 +1,106 @@
+"""Lists and fetches a report's files: local, in S3 or in Cloud Storage."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from aws_pricing_to_bq.errors import PricingError, UsageError, describe, needs_extra
+
+_VERSION_FIELDS = ("size", "ETag", "generation", "mtime")
+
+
+class File(NamedTuple):
+    store: "Store"
+    path: PurePosixPath
+    version: str  # changes with the content
+
+    def __str__(self) -> str:
+        return self.store.uri(self.path)
+
+
+class Store:
+    """One file system. Credentials come from where each cloud's own tools keep them."""
+
+    def __init__(self, scheme: str, gcs_emulator_host: str | None) -> None:
+        self._scheme = scheme
+        with needs_extra("cur"):
+            self._files = _file_system(scheme, gcs_emulator_host)
+
+    def uri(self, path: PurePosixPath) -> str:
+        return f"{self._scheme}://{path}" if self._scheme else str(path)
+
+    def file(self, path: PurePosixPath) -> File | None:
+        """None for a folder, and where there is nothing."""
+        with self._explained(path):
+            try:
+                details = self._files.info(str(path))
+            except FileNotFoundError:
+                return None
+        return self._described(path, details) if details["type"] == "file" else None
+
+    def files_below(self, folder: PurePosixPath) -> list[File]:
+        with self._explained(folder):
+            if self._scheme:
+                found = self._files.find(str(folder), detail=True)
+                return [self._described(PurePosixPath(name), details) for name, details in sorted(found.items())]
+            # fsspec would pass over a folder that it may not read, and those behind links.
+            walk = os.walk(folder, onerror=_raise, followlinks=True)
+            paths = sorted(PurePosixPath(at, name) for at, _, names in walk for name in names)
+        return [file for path in paths if (file := self.file(path))]
+
+    def read(self, path: PurePosixPath) -> bytes:
+        with self._explained(path):
+            return bytes(self._files.cat_file(str(path)))
+
+    def fetch(self, path: PurePosixPath, spare: Path) -> Path:
+        """The file on this machine: itself, or a copy at `spare`."""
+        if not self._scheme:
+            return Path(path)
+        with self._explained(path):
+            self._files.get_file(str(path), str(spare))
+        return spare
+
+    def _described(self, path: PurePosixPath, details: dict[str, Any]) -> File:
+        return File(self, path, " ".join(str(details[name]) for name in _VERSION_FIELDS if name in details))
+
+    @contextmanager
+    def _explained(self, path: PurePosixPath) -> Iterator[None]:
+        try:
+            yield
+        except PricingError:
+            raise
+        except Exception as error:  # each cloud's client has failures of its own
+            reason = "it does not exist" if isinstance(error, FileNotFoundError) else describe(error)
+            raise PricingError(f"cannot read {self.uri(path)}: {reason}") from error
+
+
+def locate(source: str, gcs_emulator_host: str | None) -> tuple[Store, PurePosixPath]:
+    scheme, _, path = source.partition("://") if "://" in source else ("", "", source)
+    scheme = scheme.lower()
+    if scheme not in ("", "s3", "gs") or not path.strip():
+        raise UsageError(f"{source!r} is no local path, s3://bucket/prefix or gs://bucket/prefix")
+    place = path if scheme else Path(path).expanduser().resolve().as_posix()
+    return Store(scheme, gcs_emulator_host), PurePosixPath(place)
+
+
+def _file_system(scheme: str, gcs_emulator_host: str | None) -> Any:
+    fresh = {"skip_instance_cache": True, "use_listings_cache": False}
+    if scheme == "s3":
+        from s3fs import S3FileSystem  # type: ignore[import-untyped]
+
+        return S3FileSystem(**fresh)
+    if scheme == "gs":
+        from gcsfs.core import GCSFileSystem  # type: ignore[import-untyped]
+
+        if host := gcs_emulator_host:
+            return GCSFileSystem(token="anon", endpoint_url=host if "://" in host else f"http://{host}", **fresh)
+        return GCSFileSystem(access="read_only", **fresh)
+    from fsspec.implementations.local import LocalFileSystem
+
+    return LocalFileSystem()
+
+
+def _raise(error: OSError) -> None:
+    raise error

@@ -1,0 +1,33 @@
+-- Grain: day, kind of charge, account, resource name and tags.
+WITH resources AS (
+  SELECT
+    resource_id,
+    REGEXP_REPLACE(
+      COALESCE(
+        REGEXP_EXTRACT(
+          resource_id, r'^arn:(?:[^:]*:){4}((?:loadbalancer|repository)(?:/[^/]+){1,2}|/?[^/:]+(?:[/:]/?[^/:]+)?)'
+        ),
+        resource_id
+      ),
+      r'(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}',
+      '<uuid>'
+    ) AS name
+  FROM (SELECT DISTINCT resource_id FROM cur_line_items WHERE date_month IN UNNEST(@line_months))
+  -- Instances and volumes come and go, so their ids give way to the name tag.
+  WHERE NOT REGEXP_CONTAINS(resource_id, r'^(?:i|vol)-[0-9a-z]{8,17}$')
+)
+
+SELECT
+  date_month,
+  date,
+  kind_id,
+  account_id,
+  account_name,
+  IF(lines.resource_id IS NULL, NULL, COALESCE(resources.name, resource_label)) AS resource_name,
+  ${tags}
+  ${sums}
+  COUNT(*) AS record_cnt
+FROM cur_line_items AS lines
+LEFT JOIN resources ON resources.resource_id = lines.resource_id
+WHERE date_month IN UNNEST(@line_months)
+GROUP BY ALL

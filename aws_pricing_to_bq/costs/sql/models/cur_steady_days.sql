@@ -1,0 +1,41 @@
+-- Grain: payer, day and SKU of on-demand usage by the hour. A commitment is paid for every hour, so only
+-- the day's quietest hour counts. A daily report cannot show that, and gives the whole day.
+WITH kinds AS (
+  SELECT kind_id, date_month, payer_account_id, currency_code, sku, usage_type, operation
+  FROM cur_kinds
+  WHERE date_month IN UNNEST(@line_months) AND charge_type = 'Usage' AND NOT is_free
+    AND LOWER(pricing_unit) IN ('hrs', 'hour', 'hours')
+),
+
+kind_hours AS (
+  SELECT
+    kind_id,
+    date,
+    MOD(DIV(UNIX_MICROS(usage_start), 3600000000), 24) AS hour_of_day,
+    SUM(usage) AS usage,
+    DIV(MAX(UNIX_MICROS(usage_end) - UNIX_MICROS(usage_start)), 1000000) AS seconds
+  FROM cur_line_items
+  WHERE date_month IN UNNEST(@line_months) AND kind_id IN (SELECT kind_id FROM kinds)
+  GROUP BY ALL
+),
+
+hours AS (
+  SELECT
+    date_month, payer_account_id, currency_code, sku, usage_type, operation, date, hour_of_day,
+    SUM(usage) AS usage,
+    MAX(seconds) AS seconds
+  FROM kind_hours
+  JOIN kinds USING (kind_id)
+  GROUP BY ALL
+)
+
+SELECT
+  date_month, payer_account_id, currency_code, sku, usage_type, operation, date,
+  CASE
+    WHEN MAX(seconds) > 86400 THEN 0
+    WHEN MAX(seconds) > 3600 OR (MAX(seconds) IS NULL AND MAX(hour_of_day) = 0) THEN SUM(usage)
+    WHEN COUNT(*) = 24 THEN MIN(usage) * 24
+    ELSE 0
+  END AS steady_usage
+FROM hours
+GROUP BY date_month, payer_account_id, currency_code, sku, usage_type, operation, date

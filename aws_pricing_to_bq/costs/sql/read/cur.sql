@@ -1,0 +1,14 @@
+-- Grain: one row per line of a Cost and Usage Report.
+SELECT
+  * REPLACE (COALESCE(billing_entity, 'AWS') AS billing_entity),
+  FALSE AS is_focus,
+  -- A returned plan undoes an upfront fee, and like that fee it amortises to nothing.
+  CASE
+    WHEN line_item_type NOT IN ('Fee', 'Refund') THEN line_item_type
+    WHEN line_item_type = 'Fee' AND TRIM(reserved_instance_arn) != '' THEN 'RIUpfrontFee'
+    WHEN line_item_type = 'Refund'
+      AND STARTS_WITH(LOWER(TRIM(description)), 'refund for one-time fee for savings plan id')
+      THEN 'SavingsPlanUpfrontFee'
+    ELSE line_item_type
+  END AS charge_type
+FROM dated

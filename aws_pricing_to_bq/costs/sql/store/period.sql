@@ -1,0 +1,1 @@
+CONCAT(COALESCE(payer_account_id, ''), ' ', CAST(date_month AS STRING))

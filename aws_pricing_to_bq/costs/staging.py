@@ -1,0 +1,108 @@
+"""Converts a load's files side by side, and keeps the results in the bucket for as long as the load needs them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from aws_pricing_to_bq.bucket import Bucket
+from aws_pricing_to_bq.costs import reader
+from aws_pricing_to_bq.costs.deliveries import Delivery
+from aws_pricing_to_bq.costs.preferences import Preferences
+from aws_pricing_to_bq.costs.sources import File
+from aws_pricing_to_bq.costs.store import Part
+from aws_pricing_to_bq.errors import describe
+from aws_pricing_to_bq.logs import log
+from aws_pricing_to_bq.machine import usable_cpus
+
+_MEMORY_PER_THREAD_MB = 200
+_OWN_FILE = re.compile(r"(cur-[0-9a-f]{32})/.+")
+
+
+class Chunk(NamedTuple):
+    delivery: Delivery
+    file: File
+    stamp: str  # the same stamp means the same line items
+
+
+def chunks_of(deliveries: Iterable[Delivery], preferences: Preferences) -> dict[str, Chunk]:
+    """By stamp."""
+    how = (reader.REVISION, sorted(preferences.tags), preferences.name_tag)
+    chunks = {}
+    for delivery in deliveries:
+        for file in delivery.files:
+            stamp = sha256(repr((how, delivery.identity, str(file), file.version)).encode()).hexdigest()[:32]
+            chunks[stamp] = Chunk(delivery, file, stamp)
+    return chunks
+
+
+class Staging:
+    def __init__(self, bucket: Bucket, folder: str, workspace: Path, memory_mb: int) -> None:
+        self._bucket, self._folder, self._workspace, self._memory_mb = bucket, folder, workspace, memory_mb
+        self._uploaded: set[str] = set()
+        self.parts: dict[str, list[Part]] = {}  # of each converted chunk, by stamp
+
+    def convert(self, chunks: Iterable[Chunk], preferences: Preferences) -> None:
+        if not (waiting := [chunk for chunk in chunks if chunk.stamp not in self.parts]):
+            return
+        threads = max(1, min(usable_cpus(), self._memory_mb // _MEMORY_PER_THREAD_MB))
+        with reader.file_reader(self._workspace, memory_mb=self._memory_mb, threads=threads) as connection:
+            cursors = {chunk.stamp: connection.cursor() for chunk in waiting}
+
+            def convert_one(chunk: Chunk) -> list[Part]:
+                log.info("reading %s", chunk.file)
+                parts = reader.convert(cursors[chunk.stamp], chunk.file, self._path(chunk.stamp), preferences)
+                return [replace(p, file=str(chunk.file), stamp=chunk.stamp, file_periods=len(parts)) for p in parts]
+
+            with ThreadPoolExecutor(threads) as pool:
+                try:
+                    self.parts.update(zip(cursors, pool.map(convert_one, waiting), strict=True))
+                finally:
+                    pool.shutdown(wait=False, cancel_futures=True)
+                    for cursor in cursors.values():
+                        cursor.interrupt()
+
+    def are_copies(self, first: str, second: str) -> bool:
+        if {first, second} & self._uploaded:
+            return False  # they were compared before they went
+        with reader.file_reader(self._workspace, memory_mb=self._memory_mb, threads=1) as connection:
+            return reader.have_same_lines(connection, self._path(first), self._path(second))
+
+    def upload(self, stamp: str) -> str:
+        """The converted chunk's URI in the bucket."""
+        name = f"{self._folder}/{self._path(stamp).name}"
+        if stamp not in self._uploaded:
+            self._bucket.put(self._path(stamp), name)
+            self._uploaded.add(stamp)
+        return self._bucket.uri(name)
+
+    def _path(self, stamp: str) -> Path:
+        return self._workspace / f"{stamp}.parquet"
+
+
+@contextmanager
+def staging(bucket: Bucket, run_id: str, memory_mb: int) -> Iterator[Staging]:
+    """The rows are confidential, so afterwards this run's files are removed, and those that dead runs left."""
+    folder = f"cur-{run_id}"
+    with bucket.workspace(folder) as workspace:
+        try:
+            yield Staging(bucket, folder, workspace, memory_mb)
+        finally:
+            _clean_up(bucket, folder)
+
+
+def _clean_up(bucket: Bucket, own_folder: str) -> None:
+    try:
+        by_folder: dict[str, list[str]] = {}
+        for match in filter(None, map(_OWN_FILE.fullmatch, bucket.names())):
+            by_folder.setdefault(match[1], []).append(match[0])
+        for folder, names in by_folder.items():
+            if folder == own_folder or bucket.is_abandoned(folder):
+                bucket.delete(name for name in reversed(names) if not name.endswith(".lock"))
+    except Exception as error:
+        log.warning("could not remove the bill's staging files; a later run will: %s", describe(error))

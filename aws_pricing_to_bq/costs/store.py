@@ -1,0 +1,143 @@
+"""Reads what the warehouse has of the bill, and changes it: lines and models in one transaction."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+
+from aws_pricing_to_bq.costs import models, tables
+from aws_pricing_to_bq.costs.models import BUYING_MONTHS, SQL
+from aws_pricing_to_bq.costs.preferences import Preferences
+from aws_pricing_to_bq.errors import NotLoadedError, PricingError
+from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.schema import Table
+
+FORMAT_VERSION = 1
+
+Period = tuple[str, date]  # the payer, or '' where the report has none, and the month
+
+
+class Part(msgspec.Struct, frozen=True):
+    """What one file holds of one billing period: a row of `cur_deliveries`."""
+
+    payer_account_id: str | None
+    date_month: date
+    layout: str
+    record_cnt: int
+    unblended_cost: Decimal
+    last_date: date | None
+    has_net: bool
+    delivery: str = ""
+    file: str = ""
+    stamp: str = ""
+    file_periods: int = 1
+
+    @property
+    def period(self) -> Period:
+        return self.payer_account_id or "", self.date_month
+
+
+@dataclass(frozen=True)
+class Stored:
+    generation: int = 0
+    layout: str = ""
+    price_generation: int = 0
+    preferences: Preferences = field(default_factory=Preferences)
+    parts: Sequence[Part] = ()
+
+
+def read(warehouse: Warehouse) -> Stored:
+    try:
+        row = next(iter(warehouse.query("SELECT * FROM cur_format")), None)
+    except NotLoadedError:
+        row = None
+    if not row:
+        return Stored()
+    if row["format_version"] > FORMAT_VERSION:
+        raise PricingError(
+            f"the bill has stored format {row['format_version']} and this release knows {FORMAT_VERSION}; "
+            "upgrade aws-pricing-to-bq"
+        )
+    parts = [msgspec.convert(part, Part) for part in warehouse.query("SELECT * FROM cur_deliveries")]
+    preferences = msgspec.json.decode(row["preferences"], type=Preferences)
+    return Stored(row["generation"], row["layout"], row["price_generation"], preferences, parts)
+
+
+def price_generation(warehouse: Warehouse) -> int:
+    """Rises with each change of the price list. 0 means that none is loaded."""
+    try:
+        return int(warehouse.query(SQL("store/price_generation")).one()["generation"])
+    except NotLoadedError:
+        return 0
+
+
+def definitions(preferences: Preferences) -> list[Table]:
+    made = (model.table for model in models.models(preferences))
+    return [tables.DELIVERIES, tables.line_items(preferences), *made, tables.FORMAT]
+
+
+def publish(
+    warehouse: Warehouse,
+    stored: Stored,
+    preferences: Preferences,
+    new: Sequence[Part],
+    uris: Sequence[str],
+    run_id: str,
+) -> bool:
+    """Replace the periods of `new` with the files at `uris`, and update the models. False if nothing had changed."""
+    every_table, prices = definitions(preferences), price_generation(warehouse)
+    every_statement = list(models.statements(preferences, has_new_lines=True, has_prices=True))
+    layout = sha256(repr((every_table, every_statement)).encode()).hexdigest()[:16]
+    is_new_layout = layout != stored.layout or bool(warehouse.missing(every_table))
+    is_all_stale = is_new_layout or (preferences, prices) != (stored.preferences, stored.price_generation)
+    if not (new or is_all_stale):
+        return False
+    if is_new_layout:
+        warehouse.define(every_table)
+    periods = {part.period for part in new}
+    parts = [*new, *(part for part in stored.parts if part.period not in periods)]
+    all_months, new_months = (sorted({part.date_month for part in each}) for each in (parts, new))
+    parameters: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "generation": stored.generation,
+        "run_id": run_id,
+        "layout": layout,
+        "preferences": _json(preferences),
+        "price_generation": prices,
+        "accounts": _json(preferences.accounts),
+        "parts": _json(new),
+        "periods": [f"{payer} {month}" for payer, month in periods],
+        "net_periods": ["", *{f"{part.period[0]} {part.date_month}" for part in new if part.has_net}],
+        "line_months": all_months if is_new_layout else new_months,
+        "months": all_months if is_all_stale else new_months,
+        **_last_days(parts),
+    }
+    statements = [SQL("store/lock")]
+    with ExitStack() as stack:
+        if new:
+            lines = replace(tables.line_items(preferences), name=f"cur_staged_{run_id}")
+            stack.enter_context(warehouse.staged(lines, uris))
+            period = SQL("store/period")
+            statements.append(SQL("store/replace", columns=lines.column_list, staged=lines.name, period=period))
+        if parts:
+            has_new_lines = bool(parameters["line_months"])
+            statements += models.statements(preferences, has_new_lines=has_new_lines, has_prices=bool(prices))
+        warehouse.execute(statements, parameters)
+    return True
+
+
+def _last_days(parts: Sequence[Part]) -> dict[str, date | None]:
+    """`day_1` is the latest day with usage; the next are the last such days of the months before."""
+    days = sorted({part.last_date for part in parts if part.last_date})
+    by_month = {day.year * 12 + day.month: day for day in days}
+    latest = max(by_month, default=0)
+    return {f"day_{back + 1}": by_month.get(latest - back) for back in range(BUYING_MONTHS)}
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
