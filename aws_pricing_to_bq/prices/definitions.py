@@ -10,29 +10,43 @@ SQL = SqlFiles(__file__)
 LATEST = date(9999, 12, 30)  # only open periods hold this day
 INSTANCE_SERVICES = ("AmazonEC2", "AmazonRDS", "AmazonElastiCache", "AmazonES", "AmazonRedshift", "AmazonSageMaker")
 
-# What makes a SKU the ordinary one among its look-alikes, by column. An attribute that a file lacks passes.
+# What a SKU counts as where its file lacks the attribute, in lower case.
+ASSUMED = {
+    "operating_system": "linux",
+    "tenancy": "shared",
+    "software": "na",
+    "capacity_status": "used",
+    "market_option": "ondemand",
+}
+
+
+def equals(column: str, lower_case: str) -> str:
+    return f"LOWER(COALESCE({column}, '{ASSUMED.get(column, '')}')) = {lower_case}"
+
+
+# What makes a SKU the ordinary one among its look-alikes, by column.
 ORDINARY = {
-    "operating_system": "LOWER(COALESCE(operating_system, 'linux')) = 'linux'",
-    "tenancy": "LOWER(COALESCE(tenancy, 'shared')) = 'shared'",
-    "software": "LOWER(COALESCE(software, 'na')) = 'na'",
+    **{column: equals(column, f"'{value}'") for column, value in ASSUMED.items()},
     "license_model": "LOWER(COALESCE(license_model, '')) NOT LIKE 'bring your own%'",
-    "capacity_status": "LOWER(COALESCE(capacity_status, 'used')) = 'used'",
-    "market_option": "LOWER(COALESCE(market_option, 'ondemand')) = 'ondemand'",
     # Surcharges and Outposts rates have the attributes of the instance itself.
     "usage_type": "NOT REGEXP_CONTAINS(COALESCE(usage_type, ''), 'ExtendedSupport|SyncDurability|Outpost')",
 }
 
-_SHARED = {
-    "services": ", ".join(f"'{code}'" for code in INSTANCE_SERVICES),
-    "is_hourly": "LOWER(unit) IN ('hrs', 'hr', 'hours', 'hour', 'hourly')",
-}
-_HOURLY_RATES = SQL("hourly_rates", **_SHARED)
+# DuckDB makes a join of a long IN list, after which no filter reaches the scan.
+_IS_INSTANCE_SERVICE = " OR ".join(f"service_code = '{code}'" for code in INSTANCE_SERVICES)
+_HOURLY_RATES = SQL("hourly_rates", is_hourly_rate=SQL("is_hourly_rate"))
+_INSTANCE = (
+    *("service_code", "region_code", "sku", "instance_type"),
+    *("operating_system", "engine", "tenancy", "usage_type", "operation", "is_default"),
+)
+_OFFERS = SQL("offers", instance=", ".join(f"instances.{c}" for c in _INSTANCE), is_hourly_rate=SQL("is_hourly_rate"))
+_AS_OF = Column("as_of", "DATE")
 
 
 def _now_and_then(name: str, description: str, sql: str) -> tuple[Definition, ...]:
     """A function of the day, and the view of its latest rows."""
     return (
-        TableFunction(f"{name}_as_of", f"{description}, on any day", (Column("as_of", "DATE"),), f"({sql})"),
+        TableFunction(f"{name}_as_of", f"{description}, on any day", (_AS_OF,), f"({sql})"),
         View(name, description, f"SELECT * FROM {name}_as_of(DATE '{LATEST}')"),
     )
 
@@ -41,7 +55,7 @@ DEFINITIONS: tuple[Definition, ...] = (
     *_now_and_then(
         "aws_instances",
         "One row per instance SKU of a region, with typed columns",
-        SQL("instances", is_default=f"({' AND '.join(ORDINARY.values())})", **_SHARED),
+        SQL("instances", is_default=f"({' AND '.join(ORDINARY.values())})", is_instance_service=_IS_INSTANCE_SERVICE),
     ),
     *_now_and_then(
         "aws_instance_prices",
@@ -51,8 +65,21 @@ DEFINITIONS: tuple[Definition, ...] = (
     *_now_and_then(
         "aws_purchase_options",
         "One row per instance SKU and way to buy it: on demand, Reserved or by Savings Plan",
-        SQL(
-            "purchase_options", offers=SQL("offers", hourly_rates=_HOURLY_RATES, **_SHARED), hourly_rates=_HOURLY_RATES
+        SQL("purchase_options", offers=_OFFERS, instance=", ".join(_INSTANCE)),
+    ),
+    *_now_and_then(
+        "aws_usage_prices",
+        "One row per pay-as-you-go price or tier of any service, without Free Tier terms",
+        SQL("usage_prices"),
+    ),
+    TableFunction(
+        "aws_quote",
+        "The cost of a quantity through the tiers: one row per SKU that has the usage type",
+        (
+            *(Column(name, "STRING") for name in ("for_service", "for_region", "for_usage_type")),
+            Column("for_quantity", "BIGNUMERIC"),
+            _AS_OF,
         ),
+        SQL("tier_costs", tiers=SQL("tiers_of_usage_type")),
     ),
 )

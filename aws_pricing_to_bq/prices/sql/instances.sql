@@ -25,33 +25,31 @@ SELECT
   usage_type,
   operation,
   ${is_default} AS is_default,
-  attributes,
-  is_archived
+  attributes
 FROM (
   SELECT
     service_code,
     region_code,
     sku,
     -- SageMaker adds the component to the type: ml.m5.large-Hosting.
-    IF(service_code = 'AmazonSageMaker', REGEXP_REPLACE(instance_type, r'-[^.]*$', ''), instance_type) AS instance_type,
+    REGEXP_REPLACE(instance_type, r'^(ml\.[^.]+\.[^-]+)-.*', r'\1') AS instance_type,
     COALESCE(JSON_VALUE(attributes, '$.vcpu'), JSON_VALUE(attributes, '$.vCpu')) AS vcpus,
     COALESCE(JSON_VALUE(attributes, '$.memory'), JSON_VALUE(attributes, '$.memoryGib')) AS memory,
     JSON_VALUE(attributes, '$.gpu') AS gpus,
     COALESCE(JSON_VALUE(attributes, '$.physicalProcessor'), JSON_VALUE(attributes, '$.physicalCpu')) AS processor,
     COALESCE(JSON_VALUE(attributes, '$.databaseEngine'), JSON_VALUE(attributes, '$.cacheEngine')) AS engine,
-    JSON_VALUE(attributes, '$.operatingSystem') AS operating_system,
-    JSON_VALUE(attributes, '$.tenancy') AS tenancy,
-    JSON_VALUE(attributes, '$.preInstalledSw') AS software,
-    JSON_VALUE(attributes, '$.licenseModel') AS license_model,
-    JSON_VALUE(attributes, '$.capacitystatus') AS capacity_status,
-    JSON_VALUE(attributes, '$.marketoption') AS market_option,
+    operating_system,
+    tenancy,
+    software,
+    license_model,
+    capacity_status,
+    market_option,
     usage_type,
     operation,
-    attributes,
-    is_archived
+    attributes
   FROM product_periods
   WHERE valid_from <= as_of AND as_of < valid_to
-    AND service_code IN (${services})
+    AND (${is_instance_service})
     AND instance_type IS NOT NULL
     -- Fees, CPU credits and concurrency scaling name an instance type too.
     AND REGEXP_CONTAINS(COALESCE(product_family, 'Instance'), r'Instance|^Compute|^Dedicated Host')

@@ -1,39 +1,30 @@
--- Grain: one row per SKU and way to buy it, with what AWS lists: a fee, a rate per hour, or both.
+-- Grain: one row per instance SKU and way to buy it, with what AWS lists: a fee, a rate per hour, or both.
+-- Each half joins the instances before it groups, so that a filter on them narrows the scan of the rates.
 SELECT
-  service_code,
-  region_code,
-  sku,
-  'OnDemand' AS term_type,
-  CAST(NULL AS STRING) AS offering,
-  CAST(NULL AS STRING) AS lease,
-  CAST(NULL AS STRING) AS payment,
-  CAST(0 AS BIGNUMERIC) AS fee,
-  hourly AS rate,
+  ${instance},
+  term_type,
+  IF(
+    term_type = 'Reserved',
+    LOWER(COALESCE(JSON_VALUE(ANY_VALUE(term_attributes), '$.OfferingClass'), 'standard')),
+    NULL
+  ) AS offering,
+  JSON_VALUE(ANY_VALUE(term_attributes), '$.LeaseContractLength') AS lease,
+  JSON_VALUE(ANY_VALUE(term_attributes), '$.PurchaseOption') AS payment,
+  SUM(IF(LOWER(unit) = 'quantity', price_per_unit, 0)) AS fee,
+  SUM(IF(LOWER(unit) = 'quantity', 0, price_per_unit)) AS rate,
   currency
-FROM (${hourly_rates})
+FROM aws_instances_as_of(as_of) AS instances
+JOIN rate_periods AS rates
+  ON rates.service_code = instances.service_code
+  AND rates.region_code = instances.region_code
+  AND rates.sku = instances.sku
+WHERE rates.valid_from <= as_of AND as_of < rates.valid_to
+  AND (term_type = 'Reserved' OR term_type = 'OnDemand' AND ${is_hourly_rate})
+GROUP BY ${instance}, term_type, offer_term_code, currency
 UNION ALL
 SELECT
-  service_code,
-  region_code,
-  sku,
-  'Reserved',
-  LOWER(COALESCE(JSON_VALUE(ANY_VALUE(term_attributes), '$.OfferingClass'), 'standard')),
-  JSON_VALUE(ANY_VALUE(term_attributes), '$.LeaseContractLength'),
-  JSON_VALUE(ANY_VALUE(term_attributes), '$.PurchaseOption'),
-  SUM(IF(LOWER(unit) = 'quantity', price_per_unit, 0)),
-  SUM(IF(${is_hourly}, price_per_unit, 0)),
-  currency
-FROM rate_periods
-WHERE valid_from <= as_of AND as_of < valid_to
-  AND service_code IN (${services})
-  AND term_type = 'Reserved'
-GROUP BY service_code, region_code, sku, offer_term_code, currency
-UNION ALL
-SELECT
-  rates.discounted_service_code,
-  rates.region_code,
-  rates.discounted_sku,
-  'SavingsPlan',
+  ${instance},
+  term_type,
   REGEXP_REPLACE(plans.product_family, r'SavingsPlans?$', ''),
   COALESCE(
     JSON_VALUE(plans.plan_terms, '$.leaseContractLength.duration'),
@@ -41,12 +32,16 @@ SELECT
   ),
   JSON_VALUE(plans.attributes, '$.purchaseOption'),
   CAST(0 AS BIGNUMERIC),
-  rates.price_per_unit,
-  rates.currency
-FROM rate_periods AS rates
+  price_per_unit,
+  currency
+FROM aws_instances_as_of(as_of) AS instances
+JOIN rate_periods AS rates
+  ON rates.discounted_service_code = instances.service_code
+  AND rates.region_code = instances.region_code
+  AND rates.discounted_sku = instances.sku
 JOIN product_periods AS plans
   ON plans.service_code = rates.service_code
-  AND plans.region_code = rates.region_code
+  AND plans.region_code = instances.region_code
   AND plans.sku = rates.sku
 WHERE rates.valid_from <= as_of AND as_of < rates.valid_to
   AND plans.valid_from <= as_of AND as_of < plans.valid_to

@@ -3,7 +3,9 @@ WITH spelled AS (
   SELECT
     *,
     SAFE_CAST(REGEXP_EXTRACT(lease, r'[0-9]+') AS INT64) AS years,
-    REGEXP_REPLACE(payment, r' ?(Upfront|Utilization)$', r' \1') AS purchase_option
+    REGEXP_REPLACE(payment, r' ?(Upfront|Utilization)$', r' \1') AS purchase_option,
+    -- A filter passes a window only if it is on the partition's columns, so they are all there.
+    MAX(IF(term_type = 'OnDemand', rate, NULL)) OVER (PARTITION BY ${instance}, currency) AS on_demand_hourly
   FROM (${offers})
 ),
 
@@ -30,43 +32,25 @@ priced AS (
 )
 
 SELECT
-  instances.service_code,
-  instances.region_code,
-  instances.sku,
-  instances.instance_type,
-  instances.operating_system,
-  instances.engine,
-  instances.tenancy,
-  instances.usage_type,
-  instances.operation,
-  instances.is_default,
-  priced.term_type,
-  priced.offering,
-  priced.years,
-  priced.purchase_option,
+  ${instance},
+  term_type,
+  offering,
+  years,
+  purchase_option,
   ROUND(fee + prepaid_rate * COALESCE(hours, 0), 10) AS upfront,
   rate - prepaid_rate AS hourly,
-  priced.effective_hourly,
-  priced.total,
-  on_demand.hourly AS on_demand_hourly,
-  ROUND(on_demand.hourly * hours - total, 10) AS saving,
+  effective_hourly,
+  total,
+  on_demand_hourly,
+  ROUND(on_demand_hourly * hours - total, 10) AS saving,
   ROUND(CAST(100 - SAFE_DIVIDE(
-    100 * CAST(total AS FLOAT64), CAST(on_demand.hourly * hours AS FLOAT64)
+    100 * CAST(total AS FLOAT64), CAST(on_demand_hourly * hours AS FLOAT64)
   ) AS NUMERIC), 1) AS saving_percent,
   -- The old Light and Medium Utilization terms bill their rate only while the instance runs.
   ROUND(CAST(IF(
     purchase_option IN ('Light Utilization', 'Medium Utilization'),
-    SAFE_DIVIDE(100 * CAST(fee AS FLOAT64), CAST((on_demand.hourly - rate) * hours AS FLOAT64)),
-    SAFE_DIVIDE(100 * CAST(total AS FLOAT64), CAST(on_demand.hourly * hours AS FLOAT64))
+    SAFE_DIVIDE(100 * CAST(fee AS FLOAT64), CAST((on_demand_hourly - rate) * hours AS FLOAT64)),
+    SAFE_DIVIDE(100 * CAST(total AS FLOAT64), CAST(on_demand_hourly * hours AS FLOAT64))
   ) AS NUMERIC), 1) AS break_even_percent,
-  priced.currency
-FROM aws_instances_as_of(as_of) AS instances
-JOIN priced
-  ON priced.service_code = instances.service_code
-  AND priced.region_code = instances.region_code
-  AND priced.sku = instances.sku
-LEFT JOIN (${hourly_rates}) AS on_demand
-  ON on_demand.service_code = instances.service_code
-  AND on_demand.region_code = instances.region_code
-  AND on_demand.sku = instances.sku
-  AND on_demand.currency = priced.currency
+  currency
+FROM priced

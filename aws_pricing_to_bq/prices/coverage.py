@@ -1,0 +1,190 @@
+"""Which offer files the warehouse has for a day, and how far their prices can be trusted."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
+
+import msgspec
+
+from aws_pricing_to_bq.errors import NotLoadedError, PricingError, UnknownNameError, UsageError
+from aws_pricing_to_bq.pricelist.files import SERVICE, FileKey, Offer
+from aws_pricing_to_bq.prices.definitions import LATEST, SQL
+from aws_pricing_to_bq.prices.names import Names, some, split
+from aws_pricing_to_bq.warehouse import Warehouse
+
+_STALE_AFTER = timedelta(days=1)  # yesterday's snapshot is the latest until today's run
+_OTHER_NAMES = {"opensearch": "amazones", "elasticsearch": "amazones", "fargate": "amazonecs", "global": "aws-other"}
+
+
+class File(NamedTuple):
+    service_code: str
+    region_code: str
+    offer_type: str
+    has_day: bool
+    is_archived: bool
+    lacks_reserved: bool
+    ended_on: date | None  # the last end of a period up to the day
+    begins_on: date | None  # the first beginning after it
+
+
+class _Scope(msgspec.Struct):
+    """Of a run, as `pricing_snapshots` has it. No names means all."""
+
+    services: frozenset[str] = frozenset()
+    regions: frozenset[str] = frozenset()
+    unread_offers: frozenset[Offer] = frozenset()
+    unread_files: frozenset[FileKey] = frozenset()
+
+    def has(self, file: File) -> bool:
+        has_service = not self.services or file.service_code in self.services
+        return has_service and (not self.regions or file.region_code in self.regions)
+
+    def has_failed(self, file: File) -> bool:
+        key = FileKey(*file[:3])
+        return key in self.unread_files or key.offer in self.unread_offers
+
+
+@dataclass(frozen=True)
+class Coverage:
+    as_of: date | None
+    files: Sequence[File]
+    runs: Sequence[tuple[date, _Scope]]  # latest first
+
+    @classmethod
+    def read(cls, warehouse: Warehouse, as_of: date | str | None) -> "Coverage":
+        asked = None if as_of is None else _past_day(as_of)
+        parameters = {"day": asked or LATEST}
+        files = [File(*row) for row in warehouse.query(SQL("file_coverage"), parameters).tuples]
+        if not files:
+            raise NotLoadedError(f"{warehouse} has no prices yet; run `aws-pricing-to-bq load` first")
+        scopes = warehouse.query(SQL("scopes"), parameters).tuples
+        return cls(asked, files, [(day, msgspec.json.decode(scope or "{}", type=_Scope)) for scope, day in scopes])
+
+    @property
+    def day(self) -> date:
+        return self.as_of or LATEST
+
+    def regions(self, names: Names) -> list[str]:
+        known = {file.region_code.lower(): file.region_code for file in self.files}
+        return [_code("region", name, known) for name in split(names)]
+
+    def services(self, names: Names) -> list[str]:
+        """`s3` is enough for AmazonS3."""
+        codes = {file.service_code for file in self.files if file.offer_type == SERVICE}
+        known = {code.lower().removeprefix(prefix): code for prefix in ("aws", "amazon", "") for code in sorted(codes)}
+        return [_code("service", name, known) for name in split(names)]
+
+    def of(self, services: Collection[str] = (), regions: Collection[str] = (), kind: str = SERVICE) -> list[File]:
+        """No names means all."""
+        return [
+            file
+            for file in self.files
+            if file.offer_type == kind
+            and (not services or file.service_code in services)
+            and (not regions or file.region_code in regions)
+        ]
+
+    def require(self, services: Collection[str], regions: Collection[str]) -> list[File]:
+        """Their files, of which one at least has prices for the day."""
+        if not (files := self.of(services, regions)):
+            what = " or ".join(services) or "any service"
+            where = f" in {some(regions)}" if regions else ""
+            elsewhere = f" (only in {some(f.region_code for f in others)})" if (others := self.of(services)) else ""
+            raise NotLoadedError(
+                f"no prices of {what} are loaded{where}{elsewhere}; check the filters of `aws-pricing-to-bq load`"
+            )
+        if not any(file.has_day for file in files):
+            raise PricingError(f"there are no prices {self._when}: {self._absence(files)}")
+        return files
+
+    def nothing_found(self, error: PricingError, files: Sequence[File]) -> PricingError:
+        """What was asked for may be in a file that has nothing for the day."""
+        absence = self.as_of and self._absence(files)
+        return PricingError(f"{error} (some prices are missing {self._when}: {absence})") if absence else error
+
+    def notes(self, files: Sequence[File]) -> Iterator[str]:
+        """For an answer that draws on these files."""
+        present = [file for file in files if file.has_day]
+        recorded = [file for file in present if not file.is_archived]
+        if recorded:
+            yield from self._freshness(recorded)
+        if archived := [file for file in present if file.is_archived]:
+            whose = f"Prices of {_named(archived)}" if recorded else "Prices"
+            yield f"{whose} {self._when} come from AWS's archive, which is about monthly, so dates are approximate."
+        # A file that AWS has retired is no loss to today's answer.
+        if absence := self._absence([file for file in files if self.as_of or file.begins_on]):
+            yield f"Some prices are missing {self._when}: {absence}."
+
+    @property
+    def _when(self) -> str:
+        return f"for {self.as_of}" if self.as_of else "in the latest snapshot"
+
+    def _freshness(self, files: Sequence[File]) -> Iterator[str]:
+        checked: dict[date, list[File]] = defaultdict(list)
+        failed = []
+        for file in files:
+            tries = [(day, scope.has_failed(file)) for day, scope in self.runs if scope.has(file)]
+            if tries and tries[0][1]:
+                failed.append(file)
+            if last := next((day for day, has_failed in tries if not has_failed), None):
+                checked[last].append(file)
+        if not checked:
+            return
+        oldest, newest = min(checked), max(checked)
+        span = f"snapshot of {newest}" if oldest == newest else f"snapshots of {oldest} to {newest}"
+        yield f"Prices from the {span}."
+        today = self.as_of or _today()
+        if stale := [file for day in checked if today - day > _STALE_AFTER for file in checked[day]]:
+            whose = "They" if len(stale) == len(files) else f"Those of {_named(stale)}"
+            age = f"{'' if oldest == newest else 'up to '}{(today - oldest).days:,} days"
+            when = f"before {self.as_of}" if self.as_of else "ago; run `aws-pricing-to-bq load`"
+            yield f"{whose} are stale: last checked {age} {when}."
+        if failed:
+            yield f"The last run could not read {_named(failed)}, so those prices may be stale."
+
+    def _absence(self, files: Sequence[File]) -> str:
+        """Why some of these files have nothing for the day, the nearest date first."""
+        by_edges: dict[tuple[date | None, date | None], list[File]] = defaultdict(list)
+        for file in files:
+            if not file.has_day:
+                by_edges[file.ended_on, file.begins_on].append(file)
+        edges = sorted(by_edges, key=lambda pair: (pair[1] or date.max, pair[0] or date.min))
+        reasons = [f"the data of {_named(by_edges[pair])} {_edge(*pair)}" for pair in edges[:3]]
+        if rest := sum(len(by_edges[pair]) for pair in edges[3:]):
+            reasons.append(f"{rest:,} more files lack the day too")
+        return "; ".join(reasons)
+
+
+def _edge(ended_on: date | None, begins_on: date | None) -> str:
+    if not ended_on:
+        return f"begins on {begins_on}"
+    if not begins_on:
+        return f"ends on {ended_on - timedelta(days=1)}"
+    return f"has a gap from {ended_on} until it resumes on {begins_on}"
+
+
+def _named(files: Sequence[File]) -> str:
+    return f"{some(file.service_code for file in files)} in {some(file.region_code for file in files)}"
+
+
+def _code(kind: str, name: str, known: dict[str, str]) -> str:
+    lower = name.lower().replace(" ", "")
+    if code := known.get(lower) or known.get(_OTHER_NAMES.get(lower, "")):
+        return code
+    raise UnknownNameError(kind, name, known.values())
+
+
+def _today() -> date:
+    return datetime.now(UTC).date()
+
+
+def _past_day(value: date | str) -> date:
+    try:
+        day = date.fromisoformat(value.strip()) if isinstance(value, str) else date(value.year, value.month, value.day)
+    except ValueError:
+        raise UsageError(f"{value!r} is no date; write it like 2026-03-01") from None
+    if day > _today():
+        raise UsageError(f"{day} is in the future; days are UTC, and today is {_today()}")
+    return day

@@ -1,0 +1,146 @@
+"""Reads the lines of a quote from a CSV file, as people and spreadsheets save one."""
+
+import csv
+import io
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from aws_pricing_to_bq.errors import PricingError, UsageError
+from aws_pricing_to_bq.prices.names import folded, some
+from aws_pricing_to_bq.prices.quantities import decimal_marks, read_quantity
+
+MAX_BYTES = 10_000_000
+MAX_LINES = 10_000
+_ROWS_ABOVE_HEADER = 50
+_SEPARATORS = ",;\t|"
+_REQUIRED = ("service", "region", "usage_type", "quantity")
+_SPELLINGS = {  # folded; the longer ones are those of `quote`'s output and of Cost and Usage Reports
+    "service": ("service", "servicecode", "productcode", "lineitemproductcode"),
+    "region": ("region", "regioncode", "productregion", "productregioncode"),
+    "usage_type": ("usagetype", "lineitemusagetype"),
+    "quantity": ("quantity", "qty", "usageamount", "lineitemusageamount"),
+    "operation": ("operation", "lineitemoperation"),
+    "sku": ("sku", "productsku"),
+    "unit": ("unit", "units", "pricingunit"),
+}
+_COLUMN_OF = {spelling: column for column, spellings in _SPELLINGS.items() for spelling in spellings}
+
+_Records = Iterator[tuple[int, list[str]]]
+
+
+class Line(NamedTuple):
+    number: int | None  # in its file
+    service: str
+    region: str
+    usage_type: str
+    quantity: Decimal
+    operation: str = ""
+    sku: str = ""
+    unit: str = ""
+
+
+def read_lines(path: Path) -> tuple[list[Line], list[str]]:
+    """The lines, and remarks on what else the file holds."""
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise PricingError(f"{path} is over the limit of {MAX_BYTES // 1_000_000} MB")
+    if b"\0" in content:
+        raise PricingError(f"{path} is not UTF-8 text; save it as CSV UTF-8")
+    # Every name of AWS's is ASCII, so a letter in another encoding can only be in a column that is not read.
+    separator, header, records = _find_header(content.decode("utf-8-sig", errors="replace"))
+    rows, skipped = _rows(header, records)
+    if not rows:
+        raise PricingError(f"{path} has no lines below its header")
+    marks = decimal_marks(row["quantity"] for row in rows.values())
+    point, trusts_dot = (min(marks) if len(marks) == 1 else None), separator == "," and not marks
+    lines = []
+    for number, row in rows.items():
+        try:
+            quantity = read_quantity(row.pop("quantity"), point, trusts_dot=trusts_dot)
+        except UsageError as error:
+            raise PricingError(f"line {number}: {error}") from None
+        lines.append(Line(number, quantity=quantity, **row))
+    remarks = []
+    if unread := [name for name in header if name and not _column(name)]:
+        remarks.append(f"Columns that were not read: {some(unread, 8)}.")
+    if skipped:
+        remarks.append(f"Lines that name no usage and were skipped: {some(skipped, 8)}.")
+    return lines, remarks
+
+
+def _column(name: str) -> str | None:
+    return _COLUMN_OF.get(folded(name))
+
+
+def _records(text: str, separator: str) -> _Records:
+    """Those that are not blank, each with the number of its first line."""
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    number = 1
+    try:
+        for record in reader:
+            if any(cells := [cell.strip() for cell in record]):
+                yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise PricingError(f"line {number} is not valid CSV ({error}); is a quote left open?") from None
+
+
+def _find_header(text: str) -> tuple[str, list[str], _Records]:
+    """The separator is the one with which an early row has the required columns."""
+    fewest_missing = list(_REQUIRED)
+    for separator in sorted(_SEPARATORS, key=text.count, reverse=True):
+        records = _records(text, separator)
+        for _, cells in islice(records, _ROWS_ABOVE_HEADER + 1):
+            missing = [column for column in _REQUIRED if column not in map(_column, cells)]
+            if not missing:
+                return separator, cells, records
+            fewest_missing = min(fewest_missing, missing, key=len)
+    raise PricingError(f"the header lacks {', '.join(fewest_missing)}; a quote file starts with {','.join(_REQUIRED)}")
+
+
+def _rows(header: list[str], records: _Records) -> tuple[dict[int, dict[str, str]], list[int]]:
+    """Cells by line and column, and the lines that are only a remark or a total."""
+    places: dict[str, int] = {}
+    for place, name in enumerate(header):
+        if (column := _column(name)) and places.setdefault(column, place) != place:
+            raise PricingError(f"two columns give the {column}: {header[places[column]]!r} and {name!r}")
+    width = max(place for place, name in enumerate(header) if name) + 1
+    rows: dict[int, dict[str, str]] = {}
+    skipped: list[int] = []
+    for number, cells in records:
+        if len(rows) + len(skipped) == MAX_LINES:
+            raise PricingError(f"a quote file has at most {MAX_LINES:,} lines; split it")
+        row = {column: "".join(cells[place : place + 1]) for column, place in places.items()}
+        if all(_column(row[column]) == column for column in _REQUIRED):
+            continue  # the header again, where files were joined
+        if _is_remark(row, cells):
+            skipped.append(number)
+            continue
+        if any("\n" in cell and _has_separators(cell, width) for cell in cells):
+            raise PricingError(f"line {number} has a cell that holds further lines; is a quote left open?")
+        if any(cells[width:]) or _has_split_quantity(cells[places["quantity"] :], len(cells) > len(header)):
+            raise PricingError(f"line {number} has more cells than the header; put a number with commas in quotes")
+        if empty := [column for column in _REQUIRED if not row[column]]:
+            raise PricingError(f"line {number} has no {' and no '.join(empty)}")
+        rows[number] = row
+    return rows, skipped
+
+
+def _is_remark(row: dict[str, str], cells: list[str]) -> bool:
+    first, *rest = filter(None, cells)
+    is_total = folded(first) in ("total", "totals", "subtotal", "grandtotal", "sum")
+    is_lone_text = not rest and not row["quantity"] and not any(mark in first for mark in _SEPARATORS)
+    return (first.startswith("#") and not row["usage_type"]) or is_total or is_lone_text
+
+
+def _has_separators(cell: str, width: int) -> bool:
+    return any(cell.partition("\n")[2].count(mark) >= min(width, len(_REQUIRED)) - 1 for mark in _SEPARATORS)
+
+
+def _has_split_quantity(from_quantity: list[str], is_too_long: bool) -> bool:
+    """614,400 without quotes spills into the next column, and an empty last cell hides it."""
+    return is_too_long and "".join(from_quantity[1:2]).replace(".", "").isdigit()
