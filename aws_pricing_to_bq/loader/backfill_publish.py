@@ -8,6 +8,7 @@ from aws_pricing_to_bq.loader.stage import Stager
 from aws_pricing_to_bq.loader.staging_tables import FileRow, Staged, file_rows, insert_periods, staging_tables
 from aws_pricing_to_bq.loader.state import SQL
 from aws_pricing_to_bq.warehouse import Warehouse, tables
+from aws_pricing_to_bq.warehouse.changes import replace_changes
 
 
 def publish_spans(
@@ -33,7 +34,8 @@ def publish_spans(
             "started_at": started_at,
             "is_archived": True,
         }
-        warehouse.execute([tables.SQL("lock"), SQL("backfill_vacant", files=staged.files), *writes], parameters)
+        checks = (tables.SQL("lock"), SQL("backfill_vacant", files=staged.files))
+        warehouse.execute([*checks, *writes, replace_changes(SQL("backfill_edges", files=staged.files))], parameters)
     for span in spans:
         holdings.archived[span.file.key].append(Held(span.valid_from, span.valid_to, span.file.version))
 

@@ -12,6 +12,7 @@ from aws_pricing_to_bq.loader.stage import Stager
 from aws_pricing_to_bq.loader.staging_tables import FileRow, Staged, file_rows, insert_periods, staging_tables
 from aws_pricing_to_bq.loader.state import SQL, State
 from aws_pricing_to_bq.warehouse import Warehouse, tables
+from aws_pricing_to_bq.warehouse.changes import replace_changes_of_day
 
 
 def publish(
@@ -46,6 +47,7 @@ def publish(
                 for key in (*plan.removals, *(f.file.key for f in loaded))
             )
             statements += _period_statements(staged, has_periods=has_periods or force, force=force)
+            statements.append(replace_changes_of_day(staged.files))
             stale_files = staged.files
         if files or rebuild_day:
             statements += warehouse.history_statements(None if rebuild_day else stale_files)

@@ -15,9 +15,6 @@ SELECT
   rates.ending_range,
   rates.discounted_sku,
   rates.discounted_usage_type,
-  days.old_version,
-  days.new_version,
-  days.is_approximate,
   days.has_one_reader,
   -- Readers differ in which currency they note and which other kinds of term they know.
   IF(days.has_one_reader, COALESCE(rates.currency, ''), '') AS compared_currency

@@ -1,40 +1,39 @@
--- Grain: one row per rate and day on which AWS added, removed or repriced it.
--- Only periods that begin or end on such a day are joined. Two branches, since no filter passes a FULL JOIN.
-WITH days AS (${days}),
-
-begun AS (${begun}),
-
-ended AS (${ended}),
+-- Grain: one row per rate and touched day on which AWS added, removed or repriced it.
+-- Only periods that begin or end on such a day are joined.
+WITH days AS (
+  SELECT *
+  FROM (${days})
+  JOIN (${touched}) USING (service_code, region_code, offer_type, change_date)
+),
 
 changes AS (
   SELECT
-    begun.change_date,
-    IF(ended.rate_code IS NULL, 'added', 'repriced') AS change_type,
-    begun.service_code,
-    begun.region_code,
-    begun.offer_type,
-    begun.sku,
-    begun.rate_code,
-    begun.term_type,
-    begun.description,
-    begun.unit,
-    begun.currency,
+    change_date,
+    CASE WHEN ended.sku IS NULL THEN 'added' WHEN begun.sku IS NULL THEN 'removed' ELSE 'repriced' END AS change_type,
+    service_code,
+    region_code,
+    offer_type,
+    COALESCE(begun.sku, ended.sku) AS sku,
+    rate_code,
+    COALESCE(begun.term_type, ended.term_type) AS term_type,
+    COALESCE(begun.description, ended.description) AS description,
+    COALESCE(begun.unit, ended.unit) AS unit,
+    COALESCE(begun.currency, ended.currency) AS currency,
     ended.price AS old_price,
     begun.price AS new_price,
-    begun.is_approximate,
     ended.unit AS old_unit,
     ended.starting_range AS old_starting_range,
     ended.ending_range AS old_ending_range,
     begun.starting_range AS new_starting_range,
     begun.ending_range AS new_ending_range,
-    begun.discounted_sku,
-    begun.discounted_usage_type,
-    begun.old_version,
-    begun.new_version
-  FROM begun
-  LEFT JOIN ended ON ${same_rate}
+    COALESCE(begun.discounted_sku, ended.discounted_sku) AS discounted_sku,
+    COALESCE(begun.discounted_usage_type, ended.discounted_usage_type) AS discounted_usage_type
+  FROM (${begun}) AS begun
+  -- A rate in another currency is another rate, so that no row mixes two.
+  FULL JOIN (${ended}) AS ended USING (change_date, service_code, region_code, offer_type, rate_code, compared_currency)
   -- A period also ends for a new description or effective date, or the same number written another way.
-  WHERE ended.rate_code IS NULL
+  WHERE begun.sku IS NULL
+    OR ended.sku IS NULL
     OR IF(
       begun.has_one_reader,
       begun.price IS DISTINCT FROM ended.price
@@ -42,13 +41,6 @@ changes AS (
         OR begun.ending_range IS DISTINCT FROM ended.ending_range,
       ROUND(begun.price, 18) != ROUND(ended.price, 18)
     )
-  UNION ALL
-  SELECT
-    change_date, 'removed', service_code, region_code, offer_type, sku, rate_code, term_type, description, unit,
-    currency, price, NULL, is_approximate, unit, starting_range, ending_range, NULL, NULL, discounted_sku,
-    discounted_usage_type, old_version, new_version
-  FROM ended
-  WHERE NOT EXISTS (SELECT 1 FROM begun WHERE ${same_rate})
 )
 
 SELECT
@@ -77,7 +69,7 @@ SELECT
       2
     )
   ) AS percent,
-  changes.is_approximate,
+  days.is_approximate,
   changes.old_unit,
   changes.old_starting_range,
   changes.old_ending_range,
@@ -85,9 +77,14 @@ SELECT
   changes.new_ending_range,
   changes.discounted_sku,
   changes.discounted_usage_type,
-  changes.old_version,
-  changes.new_version
+  days.old_version,
+  days.new_version
 FROM changes
+JOIN days
+  ON days.service_code = changes.service_code
+  AND days.region_code = changes.region_code
+  AND days.offer_type = changes.offer_type
+  AND days.change_date = changes.change_date
 -- A Savings Plan's rates have their plan's description: for a removed one, that of the day before.
 LEFT JOIN (SELECT * FROM product_periods WHERE offer_type = 'savings_plan') AS plans
   ON plans.service_code = changes.service_code
