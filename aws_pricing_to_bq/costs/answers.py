@@ -2,59 +2,60 @@
 
 from aws_pricing_to_bq.costs import store
 from aws_pricing_to_bq.costs.models import SQL
-from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.errors import NotLoadedError
+from aws_pricing_to_bq.warehouse import Parameters, Warehouse
 from aws_pricing_to_bq.warehouse.rows import Rows
 
 
 def services(warehouse: Warehouse) -> Rows:
     """Net amortised cost by month and service, newest and largest first."""
-    return warehouse.query(SQL("answers/services"))
+    return _ask(warehouse, "services")
 
 
 def daily_cost(warehouse: Warehouse, days: int = 90) -> Rows:
     """The cost of usage by day and service, up to the latest day with any. Unused commitments are not in it."""
-    return warehouse.query(SQL("answers/daily_cost"), {"days": days})
+    return _ask(warehouse, "daily_cost", {"days": days})
 
 
 def iceberg(warehouse: Warehouse) -> Rows:
     """What was paid and what was avoided, by month."""
-    return warehouse.query(SQL("answers/iceberg"))
+    return _ask(warehouse, "iceberg")
 
 
 def movers(warehouse: Warehouse, limit: int = 20) -> Rows:
     """The largest changes of the last full week against the three before."""
     split = "".join(f"{name}, " for name in store.read(warehouse).preferences.mover_columns)
-    return warehouse.query(SQL("answers/movers", split=split), {"limit": limit})
+    return _ask(warehouse, "movers", {"limit": limit}, split=split)
 
 
 def unused_commitments(warehouse: Warehouse) -> Rows:
     """Reservations and Savings Plans that were not used up, by month."""
-    return warehouse.query(SQL("answers/unused_commitments"))
+    return _ask(warehouse, "unused_commitments")
 
 
 def buying_options(warehouse: Warehouse) -> Rows:
     """On-demand cost that could be bought more cheaply, with the savings where the price list gives them."""
-    return warehouse.query(SQL("answers/buying_options"))
+    return _ask(warehouse, "buying_options")
 
 
 def list_against_paid(warehouse: Warehouse) -> Rows:
     """By month and service."""
-    return warehouse.query(SQL("answers/list_against_paid"))
+    return _ask(warehouse, "list_against_paid")
 
 
 def above_list(warehouse: Warehouse) -> Rows:
     """On-demand usage that was billed above the price recorded on its day, largest excess first."""
-    return warehouse.query(SQL("answers/above_list"))
+    return _ask(warehouse, "above_list")
 
 
 def price_effects(warehouse: Warehouse) -> Rows:
     """What each price change does to a month of this bill's usage, newest first."""
-    return warehouse.query(SQL("answers/price_effects"))
+    return _ask(warehouse, "price_effects")
 
 
 def missing(warehouse: Warehouse) -> list[str]:
     """Sentences on what the answers lack, and how to get it."""
-    months = list(warehouse.query(SQL("answers/coverage")))
+    months = list(_ask(warehouse, "coverage"))
     built_with, prices = store.read(warehouse).price_generation, store.price_generation(warehouse)
     notes = []
     if not prices:
@@ -65,7 +66,7 @@ def missing(warehouse: Warehouse) -> list[str]:
     elif prices != built_with:
         notes.append("The price list has changed since the models were built; run `aws-pricing-to-bq cur refresh`.")
     elif thin := [row for row in months if row["cost"] and row["matched_cost"] * 10 < row["cost"] * 9]:
-        shares = (f"{row['matched_cost'] / row['cost']:.0%} in {_named(row)}" for row in thin[-3:])
+        shares = (f"{row['matched_cost'] / row['cost']:.0%} in {_named(row)}" for row in reversed(thin[-3:]))
         notes.append(
             f"The price list matches only part of the usage cost: {', '.join(shares)}. Spot and Marketplace have no "
             "list price; for days before the first `load`, `aws-pricing-to-bq backfill` adds prices."
@@ -73,6 +74,13 @@ def missing(warehouse: Warehouse) -> list[str]:
     if provisional := sorted({f"{row['date_month']:%Y-%m}" for row in months if row["is_provisional"]}):
         notes.append(f"AWS has not invoiced all of {', '.join(provisional)}, so those amounts may still change.")
     return notes
+
+
+def _ask(warehouse: Warehouse, name: str, parameters: Parameters | None = None, **fragments: str) -> Rows:
+    try:
+        return warehouse.query(SQL(f"answers/{name}", **fragments), parameters)
+    except NotLoadedError as error:
+        raise NotLoadedError(store.NO_BILL) from error
 
 
 def _named(row: dict[str, object]) -> str:

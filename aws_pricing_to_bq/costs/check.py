@@ -33,7 +33,7 @@ def check_bill(warehouse: Warehouse, invoices: Sequence[str] = ()) -> Rows:
     """One row per period and check. An invoice is `AMOUNT`, `2024-04=AMOUNT` or `INVOICE_ID=AMOUNT`."""
     claims = [_parse_invoice(text) for text in invoices]
     if not (stored := store.read(warehouse).parts):
-        raise NotLoadedError("no bill is loaded yet; run `aws-pricing-to-bq cur load SOURCE` first")
+        raise NotLoadedError(store.NO_BILL)
     lines, bill, usage = (_by_period(warehouse.query(SQL(f"check/{name}"))) for name in ("lines", "bill", "usage"))
     invoiced = _match_invoices(claims, bill)
     rows = []

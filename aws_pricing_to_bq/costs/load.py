@@ -92,7 +92,7 @@ def _load(
 ) -> BillLoad:
     stored = store.read(warehouse)
     if not (deliveries or stored.generation):
-        raise NotLoadedError("no bill is loaded yet; run `aws-pricing-to-bq cur load SOURCE` first")
+        raise NotLoadedError(store.NO_BILL)
     preferences = Preferences(
         **{n: getattr(stored.preferences, n) for n in Preferences.__struct_fields__} | {**changes}
     )

@@ -51,7 +51,7 @@ def convert(connection: Connection, file: File, target: Path, preferences: Prefe
         for spare in (copy, unpacked):
             cleanup.callback(spare.unlink, missing_ok=True)
         path = _unpack(file.store.fetch(file.path, copy), unpacked, str(file))
-        if not path.stat().st_size:
+        if path.stat().st_size < 100 and not path.read_bytes().strip():  # a chunk may be empty
             return []
         source = _Source(connection, path, str(file), preferences)
         source.write(target)

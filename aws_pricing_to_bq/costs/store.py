@@ -18,6 +18,7 @@ from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.schema import Table
 
 FORMAT_VERSION = 1
+NO_BILL = "no bill is loaded yet; run `aws-pricing-to-bq cur load SOURCE` first"
 
 Period = tuple[str, date]  # the payer, or '' where the report has none, and the month
 

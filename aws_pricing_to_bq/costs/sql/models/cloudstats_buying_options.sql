@@ -78,7 +78,10 @@ matched AS (
 -- Reservations come in whole instances, while a plan commits to any amount.
 sized AS (
   SELECT *, steady_instances * 24 * day_count AS steady_hours
-  FROM (SELECT *, IF(term_type = 'Reserved', TRUNC(instances), instances) AS steady_instances FROM matched)
+  FROM (
+    SELECT *, IF(term_type = 'Reserved', CAST(TRUNC(instances) AS BIGNUMERIC), instances) AS steady_instances
+    FROM matched
+  )
 ),
 
 priced AS (
