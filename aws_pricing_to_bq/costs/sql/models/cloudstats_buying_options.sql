@@ -44,7 +44,6 @@ used AS (
     WHERE kind_id IN (SELECT kind_id FROM cur_clean_kinds WHERE pricing_regime = 'OnDemand' AND NOT is_free)
   )
   GROUP BY 1, 2, 3, 4, 5, 6
-  HAVING SUM(usage) > 0
 ),
 
 keyed_offers AS (
@@ -65,7 +64,7 @@ matched AS (
     ON match_key = COALESCE(used.sku, CONCAT(used.usage_type, ' ', COALESCE(used.operation, '')))
     AND currency = currency_code
     AND DATE_TRUNC(price_date, MONTH) = date_month
-  WHERE TRUE
+  WHERE usage > 0
   -- Where a usage type fits several SKUs, the dearest promises least.
   QUALIFY ROW_NUMBER() OVER (
     PARTITION BY
