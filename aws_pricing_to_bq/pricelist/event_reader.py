@@ -2,6 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 import ijson
@@ -10,6 +11,7 @@ import msgspec
 from aws_pricing_to_bq.pricelist.files import SAVINGS_PLAN
 from aws_pricing_to_bq.pricelist.problems import (
     MAX_DEPTH,
+    MAX_DIGITS,
     MAX_MEMBER_BYTES,
     MIB,
     BadFileError,
@@ -21,6 +23,7 @@ from aws_pricing_to_bq.pricelist.records import (
     SERVICE_DECODER,
     FlatRatePlans,
     Piece,
+    Plan,
     UnknownTerms,
 )
 
@@ -28,6 +31,7 @@ BACKEND: str = ijson.backend
 _REQUIRED_TERM_TYPES = ("OnDemand", "Reserved")  # a fault in these fails the file
 _PIECE_BYTES = 256 * 1024
 _MAX_BYTES_BEFORE_SKU = 256 * MIB
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
 Event = tuple[str, Any]
 
@@ -54,7 +58,12 @@ class _Walker:
         self._events: Iterator[Event] = ijson.basic_parse(ijson.from_iter(self._watched(chunks)))
 
     def _watched(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        digits = b""
         for chunk in chunks:
+            # ijson's C parser crashes the process on an integer that is too long for Python's int().
+            digits = digits[-MAX_DIGITS:] + chunk.translate(_DIGITS_AS_ZEROS)
+            if b"0" * (MAX_DIGITS + 1) in digits:
+                raise BadFileError(f"a number is longer than the limit of {MAX_DIGITS} digits")
             if self.position - self._member_start > MAX_MEMBER_BYTES:
                 raise BadFileError(f"one member is larger than the limit of {MAX_MEMBER_BYTES // MIB} MiB")
             if text := chunk if self.position else chunk.removeprefix(BOM_UTF8):
@@ -174,6 +183,7 @@ class _ServiceReader(_Reader):
         for batch in self.walker.object_batches(start, f"terms.{term_type}"):
             try:
                 if term_type == "FlatRate" and "plans" in batch:
+                    _require_storable(batch)
                     yield msgspec.convert(batch, FlatRatePlans)
                 else:
                     yield self.typed({"terms": {term_type: batch}})
@@ -202,6 +212,9 @@ class _PlanReader(_Reader):
         fields: dict[str, Any] = {}
         waiting: list[msgspec.Raw] = []  # rates that came before their plan's SKU
         for key, event in self.walker.members(start, "a Savings Plan"):
+            if key not in Plan.__struct_encode_fields__:
+                self.walker.skip(event)
+                continue
             if key != "rates":
                 fields[key] = self.walker.build(event)
                 continue
@@ -218,6 +231,15 @@ class _PlanReader(_Reader):
 
     def _piece(self, plan: dict[str, Any]) -> Piece:
         return self.typed({"terms": {"savingsPlan": [plan]}})
+
+
+def _require_storable(value: Any) -> None:
+    """A flat-rate plan is kept as it comes, and BigQuery's JSON has only 64-bit numbers."""
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            _require_storable(member)
+    elif isinstance(value, int | Decimal) and not -(2**63) <= value < 2**63:
+        raise BadFileError(f"the number {str(value)[:40]} in terms.FlatRate is too large")
 
 
 def _too_deep() -> BadFileError:

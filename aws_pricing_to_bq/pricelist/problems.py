@@ -7,6 +7,7 @@ MAX_FILE_BYTES = 16 * 1024 * MIB  # AWS's largest regional file is about 0.5 GB
 MAX_INDEX_BYTES = 32 * MIB  # the largest real index is under 0.1 MB
 MAX_MEMBER_BYTES = 8 * MIB  # one product, one SKU's terms or one rate; real ones are under 0.1 MB
 MAX_DEPTH = 32  # real files nest 8 deep
+MAX_DIGITS = 600  # in a row; the longest real price has 54
 
 
 class BadFileError(PricingError):
