@@ -1,43 +1,77 @@
 """Settings, from the environment and `.env`. A field is its variable's name in lower case."""
 
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from dotenv.parser import parse_stream
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.machine import usable_cpus
 
-UpperCase = BeforeValidator(lambda value: str(value).strip().upper())
+_ENV_FILE, _ENCODING = Path(".env"), "utf-8-sig"
+
+
+def _matching(pattern: str, advice: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(advice)
+        return value
+
+    return AfterValidator(check)
+
+
+def _check_proxy(secret: SecretStr) -> SecretStr:
+    """The HTTP clients would refuse it too, but quote a part of the password."""
+    text = secret.get_secret_value()
+    with suppress(ValueError):
+        url = urlsplit(text)
+        is_whole = url.netloc.count("@") == text.count("@") and not re.search(r"[\s\\]", text)
+        if "@" not in text or (is_whole and url.hostname and url.port != 0):
+            return secret
+    raise ValueError("write it like http://user:password@host:3128, with any / ? # or space in the password %-encoded")
+
+
+UpperCase = BeforeValidator(lambda value: str(value).upper())
 # These names end up in SQL and in paths, so they are held to Google's own rules.
-Project = Annotated[str, Field(pattern=r"^([a-z0-9.-]+:)?[a-z][a-z0-9-]*$")]
-Dataset = Annotated[str, Field(pattern=r"^[A-Za-z0-9_]{1,1024}$")]
+Project = Annotated[str, _matching(r"([a-z0-9.-]+:)?[a-z][a-z0-9-]*", "give the project's id, like my-project-123")]
+Dataset = Annotated[str, _matching(r"[A-Za-z0-9_]{1,1024}", "a dataset's name has only letters, digits and _")]
+Location = Annotated[str, _matching(r"[A-Za-z0-9-]+", "write it like US, EU or asia-northeast1")]
 BucketName = Annotated[
     str,
-    Field(pattern=r"^[a-z0-9][a-z0-9._-]*$"),
-    BeforeValidator(lambda value: value and value.strip().removeprefix("gs://").rstrip("/")),
+    AfterValidator(lambda value: value.removeprefix("gs://").rstrip("/")),
+    _matching(r"[a-z0-9][a-z0-9._-]*", "give the bucket's name alone, and any folder in GCS_STAGING_PREFIX"),
 ]
+Prefix = Annotated[str, _matching(r"[^*?\[\]#\x00-\x1f]*", "name a folder, without * ? [ ] or #")]
+Proxy = Annotated[SecretStr, AfterValidator(_check_proxy)]
 Workers = Annotated[int, Field(ge=1, le=256)]
+LogLevel = Annotated[
+    Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"],
+    BeforeValidator(lambda value: "WARNING" if value == "WARN" else value),
+    UpperCase,
+]
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
+        env_file=_ENV_FILE,
+        env_file_encoding=_ENCODING,
         env_ignore_empty=True,
         extra="ignore",
         frozen=True,
-        str_strip_whitespace=True,
     )
 
     gcp_project: Project | None = None
     gcs_staging_bucket: BucketName | None = None
-    gcs_staging_prefix: str = Field("ingestion/", pattern=r"^[^*?\[\]#\x00-\x1f]*$")
+    gcs_staging_prefix: Prefix = "ingestion/"
     bq_dataset: Dataset = "aws_pricing"
     bq_cost_dataset: Dataset = "aws_costs"
-    bq_location: str = Field("US", pattern=r"^[A-Za-z0-9-]+$")
+    bq_location: Location = "US"
     bq_storage_billing: Annotated[Literal["PHYSICAL", "LOGICAL"], UpperCase] = "PHYSICAL"
     history_retention_days: int | None = Field(None, ge=1, le=36_500)
     duckdb_path: Path = Path("aws_pricing.duckdb")
@@ -55,22 +89,28 @@ class Settings(BaseSettings):
     jsonl_batch_size: int = Field(250_000, ge=1)
     worker_processes: Workers = Field(default_factory=usable_cpus)
 
-    http_proxy: SecretStr | None = None
-    https_proxy: SecretStr | None = None
+    http_proxy: Proxy | None = None
+    https_proxy: Proxy | None = None
     no_proxy: SecretStr | None = None
-    log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"], UpperCase] = "INFO"
+    log_level: LogLevel = "INFO"
     bigquery_emulator_host: str | None = None
     storage_emulator_host: str | None = None
     cloud_run_job: str | None = None
 
     def __init__(self, **values: Any) -> None:
         try:
+            _refuse_unreadable_lines()
             super().__init__(**values)
         except ValidationError as error:
-            problems = (f"{str(e['loc'][0]).upper()}={e['input']!r}: {e['msg']}" for e in error.errors())
-            raise PricingError(f"bad setting {'; '.join(problems)}") from None
+            raise PricingError(f"bad setting {'; '.join(map(_explain, error.errors()))}") from None
         except UnicodeDecodeError:
             raise PricingError(".env is not UTF-8 text; save it as UTF-8") from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _trim(cls, values: dict[str, Any]) -> dict[str, Any]:
+        trimmed = {name: value.strip() if isinstance(value, str) else value for name, value in values.items()}
+        return {name: value for name, value in trimmed.items() if value != ""}
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
@@ -89,3 +129,21 @@ class Settings(BaseSettings):
         for name in ("http_proxy", "https_proxy", "no_proxy"):
             if value := getattr(self, name):
                 os.environ.setdefault(name, value.get_secret_value())
+
+
+def _explain(problem: Any) -> str:
+    name = str(problem["loc"][0]).upper()
+    advice = "write true or false" if problem["type"] == "bool_parsing" else problem["msg"]
+    shown = name if name.endswith("_PROXY") else f"{name}={problem['input']!r}"
+    return f"{shown}: {advice.removeprefix('Value error, ')}"
+
+
+def _refuse_unreadable_lines() -> None:
+    """The library passes over them, and a lost GCP_PROJECT would quietly fill a DuckDB file."""
+    if _ENV_FILE.is_file():
+        with _ENV_FILE.open(encoding=_ENCODING) as file:
+            for binding in parse_stream(file):
+                text, line = binding.original
+                if binding.error or (binding.key and binding.value is None):
+                    line += text.removesuffix(text.lstrip()).count("\n")
+                    raise PricingError(f"line {line} of .env is not NAME=value")
