@@ -15,6 +15,7 @@ from aws_pricing_to_bq.errors import PricingError
 
 REQUEST_TIMEOUT_S = 150  # above the two minutes for which BigQuery may hold a poll open
 RETRY_FOR_S = 60
+_LACKS_A_RIGHT = {"accessDenied", "forbidden", "insufficientPermissions"}
 
 
 class _TimedSession(AuthorizedSession):
@@ -44,6 +45,10 @@ def message_of(error: exceptions.GoogleAPICallError) -> str:
     return str(first.get("message", error.message) if isinstance(first, dict) else error.message)
 
 
+def reasons_of(error: exceptions.GoogleAPICallError) -> set[str]:
+    return {each["reason"] for each in error.errors if isinstance(each, dict) and each.get("reason")}
+
+
 @contextmanager
 def explained(subject: str, rights: str = "the roles in docs/deployment.md") -> Iterator[None]:
     try:
@@ -54,7 +59,9 @@ def explained(subject: str, rights: str = "the roles in docs/deployment.md") -> 
             "or unset GCP_PROJECT to use a DuckDB file"
         ) from error
     except exceptions.Forbidden as error:
-        raise PricingError(f"{subject}: {message_of(error)}; this account needs {rights}") from error
+        # Google also answers 403 for a spent quota and for a project without billing, where no role helps.
+        advice = "" if reasons_of(error) - _LACKS_A_RIGHT else f"; this account needs {rights}"
+        raise PricingError(f"{subject}: {message_of(error)}{advice}") from error
     except exceptions.GoogleAPICallError as error:
         raise PricingError(f"{subject}: {message_of(error)}") from error
     except (exceptions.RetryError, TransportError, RequestException) as error:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-_LOCK = "in-use.lock"
+LOCK = "in-use.lock"
 
 
 class FolderBucket:
@@ -46,15 +46,15 @@ class FolderBucket:
         path = self.root / folder
         path.mkdir(parents=True, exist_ok=True)
         try:
-            with FileLock(path / _LOCK):
+            with FileLock(path / LOCK):
                 yield path
         finally:
             with suppress(OSError):
-                (path / _LOCK).unlink(missing_ok=True)
+                (path / LOCK).unlink(missing_ok=True)
                 path.rmdir()
 
     def is_abandoned(self, folder: str) -> bool:
-        lock = self.root / folder / _LOCK
+        lock = self.root / folder / LOCK
         try:
             with FileLock(lock, blocking=False):  # the system frees a dead process's lock
                 lock.unlink(missing_ok=True)

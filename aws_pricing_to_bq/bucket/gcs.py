@@ -1,21 +1,25 @@
 """A prefix of a Cloud Storage bucket."""
 
+import shutil
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
+from filelock import FileLock
 from google.api_core.exceptions import NotFound
 from google.cloud.storage import Client
 from google.cloud.storage.retry import DEFAULT_RETRY
 
 from aws_pricing_to_bq import gcp
+from aws_pricing_to_bq.bucket.folder import LOCK
 from aws_pricing_to_bq.errors import PricingError
 
 ABANDONED_AFTER = timedelta(hours=12)  # a live run writes to its folder far more often
+_WORKSPACE = "aws-pricing-to-bq-staging-"
 _RETRY = DEFAULT_RETRY.with_timeout(gcp.RETRY_FOR_S)
 
 
@@ -57,7 +61,8 @@ class GcsBucket:
     @contextmanager
     def workspace(self, folder: str) -> Iterator[Path]:
         self._blobs(folder)  # a missing bucket should fail now, not after the downloads
-        with TemporaryDirectory(prefix="aws-pricing-", ignore_cleanup_errors=True) as path:
+        _remove_dead_workspaces()
+        with TemporaryDirectory(prefix=_WORKSPACE, ignore_cleanup_errors=True) as path, FileLock(Path(path, LOCK)):
             yield Path(path)
 
     def is_abandoned(self, folder: str) -> bool:
@@ -82,3 +87,12 @@ class GcsBucket:
                     f"bucket {name} does not exist; create it with `gcloud storage buckets create {name}`, "
                     "or correct GCS_STAGING_BUCKET"
                 ) from error
+
+
+def _remove_dead_workspaces() -> None:
+    for lock in Path(gettempdir()).glob(f"{_WORKSPACE}*/{LOCK}"):
+        # A folder that holds only its lock may belong to a run that is about to take it.
+        with suppress(OSError):  # in use, or another user's
+            if any(file != lock for file in lock.parent.iterdir()):
+                with FileLock(lock, blocking=False):
+                    shutil.rmtree(lock.parent)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
+from threading import Thread
 from uuid import uuid4
 
 from aws_pricing_to_bq.errors import PricingError, UsageError, describe
@@ -14,6 +15,7 @@ from aws_pricing_to_bq.logs import log, redact
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.rows import Rows
 
+RECORD_INTERRUPT_WITHIN_S = 6  # Cloud Run kills 10 s after SIGTERM, and cancelling a job may take 3
 _MAX_ERROR_CHARACTERS = 100_000
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
@@ -59,19 +61,27 @@ def recorded(warehouse: Warehouse, run: Run, memory: Memory) -> Iterator[None]:
         }
         warehouse.execute([SQL("run_finish")], identity | outcome)
 
-    clock = datetime.now(UTC)
-    identity = {"run_id": run.run_id, "started_at": run.started_at}
-    warehouse.execute([SQL("run_start")], identity | {"service_filter": run.service_filter, "day": run.day})
-    try:
-        yield
-        finish(run.status, "; ".join(f"{name}: {reason}" for name, reason in run.failures.items()))
-    except BaseException as error:
-        if isinstance(error, KeyboardInterrupt):
-            warehouse.hurry()
+    def record_failure(error: BaseException) -> None:
         try:
             finish("failed", describe(error))
         except Exception as second:
             log.warning("could not record the failure in pricing_runs: %s", describe(second))
+
+    clock = datetime.now(UTC)
+    identity = {"run_id": run.run_id, "started_at": run.started_at}
+    try:
+        warehouse.execute([SQL("run_start")], identity | {"service_filter": run.service_filter, "day": run.day})
+        yield
+        finish(run.status, "; ".join(f"{name}: {reason}" for name, reason in run.failures.items()))
+    except KeyboardInterrupt as interrupt:
+        warehouse.hurry()
+        # In a thread, because a warehouse that does not answer must not keep the process alive.
+        recording = Thread(target=record_failure, args=[interrupt], daemon=True)
+        recording.start()
+        recording.join(RECORD_INTERRUPT_WITHIN_S)
+        raise
+    except Exception as error:
+        record_failure(error)
         raise
 
 

@@ -109,7 +109,10 @@ def _plan(settings: Settings, source: Source, state: State, request: Request, da
     offers = [offer for offer in catalog if scope.has_service(offer.service_code) and scope.wants(offer)]
     listing = discovery.list_files(source, catalog, offers, settings.aws_discover_workers)
     known = {key.region_code for key in (*stored, *(file.key for files in listing.files.values() for file in files))}
-    regions = discovery.resolve_names("region", request.region_names(settings), known)
+    names = request.region_names(settings)
+    if listing.failures:  # an index that could not be read may be the one that lists the region
+        known |= {name.lower() for name in names}
+    regions = discovery.resolve_names("region", names, known)
     scope = Scope(scope.services, frozenset(regions), scope.include_reserved, scope.include_savings_plans)
     plan = make_plan(state, listing, scope, force=request.force, allow_shrink=request.allow_shrink)
     log.info(

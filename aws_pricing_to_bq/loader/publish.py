@@ -29,7 +29,8 @@ def publish(
     loaded = [stager.staged[file] for file in plan.downloads if file in stager.staged]
     files = _changed_files(run, state, plan, stager, loaded)
     latest = state.latest
-    rebuild_day = rebuild_day or force or not latest or latest.snapshot_date < run.day or not latest.run_id
+    is_first_today = not latest or latest.snapshot_date < run.day or not latest.run_id
+    rebuild_day = rebuild_day or force or is_first_today or _history_lost_today(warehouse, run, state)
     scope = msgspec.structs.replace(
         plan.scope,
         unread_offers=frozenset(plan.failures),
@@ -61,6 +62,12 @@ def publish(
         }
         warehouse.execute([*statements, SQL("snapshot_insert")], parameters)
     return state.generation + 1
+
+
+def _history_lost_today(warehouse: Warehouse, run: Run, state: State) -> bool:
+    """Where history is stored, its table or today's partition may have been dropped since the last run."""
+    is_expected = warehouse.history_statements(None) and any(file.row_count for file in state.current.values())
+    return bool(is_expected) and not any(warehouse.query(SQL("history_has_day"), {"day": run.day}))
 
 
 def _changed_files(run: Run, state: State, plan: Plan, stager: Stager, loaded: Sequence[StagedFile]) -> list[FileRow]:

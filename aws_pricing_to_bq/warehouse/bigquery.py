@@ -11,6 +11,7 @@ from typing import Any
 
 from google.api_core import exceptions
 from google.cloud import bigquery
+from sqlglot import TokenType, tokenize
 
 from aws_pricing_to_bq import gcp
 from aws_pricing_to_bq.bucket import Bucket
@@ -35,6 +36,7 @@ from aws_pricing_to_bq.warehouse.tables import HISTORY, LIVE, SQL, wide_rows
 _URIS_PER_LOAD = 10_000
 _STAGING_LIFE = timedelta(days=1)  # for the tables that a killed run leaves
 _PAGE_ROWS = 20_000
+_OTHER_LOCATION = re.compile(r"(different|same) locations?\b", re.IGNORECASE)
 _RIGHTS = "roles/bigquery.jobUser on the project and roles/bigquery.dataEditor on the dataset"
 
 
@@ -77,10 +79,10 @@ class BigQuery:
     def execute(self, statements: Sequence[str], parameters: Parameters | None = None) -> None:
         script = ";\n".join(map(self.qualified, statements))
         # Lone DML queues behind other writers, where a transaction would abort.
+        if any(token.token_type is TokenType.SEMICOLON for token in tokenize(script, "bigquery")):
+            script = f"BEGIN TRANSACTION;\n{script};\nCOMMIT TRANSACTION"
         with self.explained():
-            self.jobs.query(
-                f"BEGIN TRANSACTION;\n{script};\nCOMMIT TRANSACTION" if ";" in script else script, parameters
-            )
+            self.jobs.query(script, parameters)
 
     def missing(self, definitions: Sequence[Definition]) -> list[str]:
         present = set()
@@ -104,6 +106,7 @@ class BigQuery:
     def staged(self, table: Table, uris: Sequence[str]) -> Iterator[None]:
         target = bigquery.Table(self._id_of(table.name), _schema(table.columns))
         target.expires = datetime.now(UTC) + _STAGING_LIFE
+        is_interrupted = False
         try:
             with self.explained():
                 self.client.create_table(target, exists_ok=True, retry=self.jobs.retry)
@@ -112,15 +115,24 @@ class BigQuery:
                         schema=target.schema,
                         source_format="PARQUET" if uris[0].endswith(".parquet") else "NEWLINE_DELIMITED_JSON",
                         create_disposition="CREATE_NEVER",
-                        write_disposition="WRITE_APPEND",
+                        write_disposition="WRITE_APPEND" if start else "WRITE_TRUNCATE",  # harmless to repeat
                     )
+                    if config.source_format == "PARQUET":
+                        config.decimal_target_types = ["BIGNUMERIC"]  # the default, NUMERIC, has 9 decimals
                     self.jobs.load(list(uris[start : start + _URIS_PER_LOAD]), self._id_of(table.name), config)
             yield
+        except KeyboardInterrupt:
+            is_interrupted = True  # the seconds that are left belong to the audit row
+            raise
         finally:
-            try:
-                self.client.delete_table(target, not_found_ok=True, retry=self.jobs.retry.with_timeout(1), timeout=2)
-            except Exception as error:
-                log.warning("could not delete %s, which expires in a day: %s", table.name, describe(error))
+            if not is_interrupted:
+                self._delete_staged(target)
+
+    def _delete_staged(self, table: bigquery.Table) -> None:
+        try:
+            self.client.delete_table(table, not_found_ok=True, retry=self.jobs.retry.with_timeout(5), timeout=10)
+        except Exception as error:
+            log.warning("could not delete %s, which expires in a day: %s", table.table_id, describe(error))
 
     def history_statements(self, stale_files: str | None) -> list[str]:
         rows = wide_rows("@day", first="@day,", only=SQL("history_lacks_file") if stale_files else "TRUE")
@@ -141,8 +153,11 @@ class BigQuery:
     def refresh_live(self, generation: int) -> None:
         live = LIVE.table
         with self.explained():
-            labels = self.client.get_table(self._id_of(live.name), retry=self.jobs.retry).labels
-            if labels.get("generation") != str(generation):
+            stored = self.client.get_table(self._id_of(live.name), retry=self.jobs.retry)
+            if stored.labels.get("generation") != str(generation):
+                if stored.clustering_fields != list(live.cluster_by):  # OR REPLACE refuses to change it
+                    stored.clustering_fields = list(live.cluster_by)
+                    self.client.update_table(stored, ["clustering_fields"], retry=self.jobs.retry)
                 script = SQL(
                     "swap",
                     table=self._full_name(live.name),
@@ -176,7 +191,7 @@ class BigQuery:
         if isinstance(error, exceptions.NotFound) or re.search(r"function not found", message, re.IGNORECASE):
             command = "cur load" if any(prefix in message for prefix in COST_PREFIXES) else "load"
             return NotLoadedError(f"{message}; check the name and BQ_LOCATION, or run `aws-pricing-to-bq {command}`")
-        if "location" in message.lower():
+        if _OTHER_LOCATION.search(message):
             return WarehouseError(f"{message}; the bucket, the datasets and BQ_LOCATION must share one location")
         return WarehouseError(message)
 

@@ -85,8 +85,7 @@ class Jobs:
 def _is_passing(error: BaseException) -> bool:
     if not isinstance(error, exceptions.GoogleAPICallError):
         return False
-    reasons = {each.get("reason") for each in error.errors if isinstance(each, dict)}
-    return bool(reasons & _PASSING_REASONS or _LOCKED.search(gcp.message_of(error)))
+    return bool(gcp.reasons_of(error) & _PASSING_REASONS or _LOCKED.search(gcp.message_of(error)))
 
 
 def _parameter(name: str, value: Any) -> Any:

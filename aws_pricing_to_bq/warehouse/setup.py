@@ -9,9 +9,18 @@ from aws_pricing_to_bq.errors import ConflictError, NotLoadedError, PricingError
 from aws_pricing_to_bq.logs import log
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.schema import Definition
-from aws_pricing_to_bq.warehouse.tables import HISTORY, SQL
+from aws_pricing_to_bq.warehouse.tables import (
+    FILE_PERIODS,
+    HISTORY,
+    LIVE,
+    PRODUCT_PERIODS,
+    RATE_PERIODS,
+    SNAPSHOTS,
+    SQL,
+)
 
 FORMAT_VERSION = 1
+_SOURCE_OF_TRUTH = (SNAPSHOTS, FILE_PERIODS, PRODUCT_PERIODS, RATE_PERIODS)
 
 
 def stored_format(warehouse: Warehouse) -> dict[str, Any] | None:
@@ -39,7 +48,15 @@ def set_up(
     stored = stored_format(warehouse)
     layout = sha256(repr(definitions).encode()).hexdigest()[:16]
     missing = warehouse.missing(definitions)
-    applied_days = stored["history_retention_days"] if stored and HISTORY.name not in missing else None
+    if stored and (lost := [table.name for table in _SOURCE_OF_TRUTH if table.name in missing]):
+        # An empty table in its place would publish missing or doubled prices as if they were right.
+        raise PricingError(
+            f"{warehouse} has lost {', '.join(lost)}; restore it, or start anew in another dataset or file"
+        )
+    applied_days = stored["history_retention_days"] if stored else None
+    if applied_days and HISTORY.name in missing:
+        applied_days = None  # stored now, so that a run killed below cannot leave the new table without its expiry
+        _record(warehouse, None, applied_days)
     if stored and stored["layout"] == layout and applied_days == retention_days and not (missing or always):
         return False
     warehouse.define(definitions)
@@ -49,15 +66,19 @@ def set_up(
     # Only on a change, so that an expiry which the user set on the table stays.
     if applied_days != retention_days:
         warehouse.expire_history(retention_days)
-    warehouse.execute([SQL("format_record")], {"layout": layout, "history_retention_days": retention_days})
+    _record(warehouse, layout, retention_days)
     return True
+
+
+def _record(warehouse: Warehouse, layout: str | None, retention_days: int | None) -> None:
+    warehouse.execute([SQL("format_record")], {"layout": layout, "history_retention_days": retention_days})
 
 
 def _start(warehouse: Warehouse) -> None:
     statements = [SQL("format_create")]
     last = warehouse.query(SQL("adopt_days")).one()
-    if day := last["history"] or last["live"]:
+    day = None if last["own"] else last["history"] or last["live"]
+    if day:
         log.info("taking over the prices of %s from the existing tables", day)
-        source = "aws_pricing_history WHERE ingestion_date = @day" if last["history"] else "aws_pricing WHERE TRUE"
-        statements.append(SQL("adopt", rows=SQL("adopt_rows", source=source)))
+        statements.append(SQL("adopt", rows=SQL("adopt_rows", columns=LIVE.table.column_list)))
     warehouse.execute(statements, {"format_version": FORMAT_VERSION, "day": day})
