@@ -7,27 +7,44 @@ from hypothesis import settings as hypothesis_settings
 
 from aws_pricing_to_bq.sample.tree import PriceTree
 from aws_pricing_to_bq.settings import Settings
+from aws_pricing_to_bq.warehouse import tables
+from aws_pricing_to_bq.warehouse.schema import Table
 from tests.support.emulators import running_emulators
 from tests.support.product import Product
+from tests.support.real_project import RealProject, runs_on_bigquery
 from tests.support.server import serving_folder
 
 ENGINES = ["duckdb", "bigquery"]
+_REAL_PROJECT = pytest.StashKey()
+_removals = []  # each removes the datasets of one product
 _GUARD = Path(__file__).parent / "support/guard"
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
 
 
-def pytest_configure():
+def pytest_addoption(parser):
+    parser.addoption(
+        "--real-bigquery",
+        action="store_true",
+        help="run only the tests of BigQuery, in scratch datasets of GCP_PROJECT, staging in GCS_STAGING_BUCKET",
+    )
+
+
+def pytest_configure(config):
+    real = config.stash[_REAL_PROJECT] = RealProject() if config.getoption("real_bigquery") else None
     for name in [name for name in os.environ if name.lower() in Settings.model_fields]:
         del os.environ[name]
-    os.environ.update(
-        AWS_PRICING_BASE_URL="http://127.0.0.1:9",
-        AWS_EC2_METADATA_DISABLED="true",
-        NO_GCE_CHECK="true",
-        PYTHONPATH=str(_GUARD),
-    )
-    runpy.run_path(_GUARD / "sitecustomize.py")
+    os.environ.update(AWS_PRICING_BASE_URL="http://127.0.0.1:9", AWS_EC2_METADATA_DISABLED="true")
+    if not real or real.is_rehearsal:
+        os.environ.update(NO_GCE_CHECK="true", PYTHONPATH=str(_GUARD))
+        runpy.run_path(_GUARD / "sitecustomize.py")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.stash[_REAL_PROJECT]:
+        config.hook.pytest_deselected(items=[item for item in items if not runs_on_bigquery(item)])
+        items[:] = filter(runs_on_bigquery, items)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -39,24 +56,52 @@ def _away_from_dotenv(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def emulators(tmp_path_factory):
+    from google.cloud.bigquery import SchemaField
+
     from tests.support.analyzer import watch_bigquery
 
     with running_emulators(tmp_path_factory.mktemp("emulators")) as running:
-        watch_bigquery()
+        checker = watch_bigquery()
+        for each in tables.DEFINITIONS:  # a process that a test starts may be the one to create them
+            if isinstance(table := getattr(each, "table", each), Table):
+                checker.add_table(table.name, [SchemaField(column.name, column.type) for column in table.columns])
         yield running
 
 
 @pytest.fixture(scope="session")
 def make_product(request, tmp_path_factory):
-    """`make_product(engine, base)` gives a product with an empty warehouse, for fixtures of any scope."""
+    """`make_product(engine, base)` gives a product with an empty warehouse, for fixtures of a test or a module."""
+
+    real = request.config.stash[_REAL_PROJECT]
 
     def make(engine, base):
         variables = {"AWS_PRICING_BASE_URL": str(base), "AWS_MAX_RETRIES": "2", "WORKER_PROCESSES": "1"}
         if engine == "bigquery":
-            return Product(engine, variables | request.getfixturevalue("emulators").variables())
+            google = real or request.getfixturevalue("emulators")
+            own = google.variables()
+            _removals.append(lambda: google.remove_datasets(own))
+            return Product(engine, variables | own)
         return Product(engine, variables | {"DUCKDB_PATH": str(tmp_path_factory.mktemp("db") / "prices.duckdb")})
 
     return make
+
+
+def _remove_datasets(keep):
+    while len(_removals) > keep:
+        _removals.pop()()
+
+
+@pytest.fixture(autouse=True)
+def _datasets_end_with_their_test():
+    earlier = len(_removals)  # those of wider fixtures, which pytest sets up first
+    yield
+    _remove_datasets(keep=earlier)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _datasets_end_with_their_module():
+    yield
+    _remove_datasets(keep=0)
 
 
 @pytest.fixture

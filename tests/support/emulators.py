@@ -35,6 +35,11 @@ class Emulators(NamedTuple):
             "STORAGE_EMULATOR_HOST": self.storage,
         }
 
+    def remove_datasets(self, variables):
+        """Each table that exists slows every statement down."""
+        for dataset in (variables["BQ_DATASET"], variables["BQ_COST_DATASET"]):
+            requests.delete(f"{self.bigquery}/bigquery/v2/projects/{PROJECT}/datasets/{dataset}?deleteContents=true")
+
     def fail(self, bucket, status, times, on="upload"):
         query = {"bucket": bucket, "status": status, "n": times, "on": on}
         requests.post(f"{self.storage}/_fault", params=query).raise_for_status()

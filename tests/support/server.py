@@ -1,6 +1,7 @@
 """A loopback HTTP server over a folder, which can be told to misbehave."""
 
 import re
+import sys
 import threading
 from collections import defaultdict
 from contextlib import contextmanager, suppress
@@ -47,21 +48,45 @@ class Handler(BaseHTTPRequestHandler):
 class Server(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, folder):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, folder, handler=Handler):
+        super().__init__(("127.0.0.1", 0), handler)
         self.folder, self.url = folder, f"http://127.0.0.1:{self.server_port}"
         self.requests = []  # each a path and its Range header
         self.faults = defaultdict(list)  # by part of a path: functions of the handler, each used for one request
+
+    def handle_error(self, request, address):
+        if not isinstance(sys.exception(), ConnectionError):  # the tests kill clients
+            super().handle_error(request, address)
 
     def offer_requests(self):
         return [path for path, _ in self.requests if re.search(r"/\d{14}/[^/]+/index\.json$", path)]
 
 
+class Gate:
+    """A fault that holds a request until `open()`, then lets `then` answer it."""
+
+    def __init__(self, then=Handler.serve):
+        self._then, self._reached, self._opened = then, threading.Event(), threading.Event()
+        self.open = self._opened.set
+
+    def __call__(self, handler):
+        self._reached.set()
+        self._opened.wait(120)
+        self._then(handler)
+
+    def wait(self):
+        assert self._reached.wait(120), "no request came"
+
+
 @contextmanager
-def serving_folder(folder):
-    with Server(folder) as server:
+def running(server):
+    with server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server
         finally:
             server.shutdown()
+
+
+def serving_folder(folder):
+    return running(Server(folder))
