@@ -1,5 +1,7 @@
 """The first questions about a loaded bill. Amounts of different currencies are never added, and shares are of 1."""
 
+from collections import Counter
+
 from aws_pricing_to_bq.costs import store
 from aws_pricing_to_bq.costs.models import SQL
 from aws_pricing_to_bq.errors import NotLoadedError
@@ -56,20 +58,28 @@ def price_effects(warehouse: Warehouse) -> Rows:
 def missing(warehouse: Warehouse) -> list[str]:
     """Sentences on what the answers lack, and how to get it."""
     months = list(_ask(warehouse, "coverage"))
-    built_with, prices = store.read(warehouse).price_generation, store.price_generation(warehouse)
+    stored, prices = store.read(warehouse), store.price_generation(warehouse)
     notes = []
     if not prices:
         notes.append(
             "No prices are loaded, so list prices, savings and instance specifications are missing; "
             "run `aws-pricing-to-bq load`, then `aws-pricing-to-bq cur refresh`."
         )
-    elif prices != built_with:
+    elif prices != stored.price_generation:
         notes.append("The price list has changed since the models were built; run `aws-pricing-to-bq cur refresh`.")
     elif thin := [row for row in months if row["cost"] and row["matched_cost"] * 10 < row["cost"] * 9]:
         shares = (f"{row['matched_cost'] / row['cost']:.0%} in {_named(row)}" for row in reversed(thin[-3:]))
         notes.append(
             f"The price list matches only part of the usage cost: {', '.join(shares)}. Spot and Marketplace have no "
             "list price; for days before the first `load`, `aws-pricing-to-bq backfill` adds prices."
+        )
+    excess: Counter[str] = Counter()
+    for part in stored.parts:
+        excess[f"{part.date_month:%Y-%m}"] += 2 * part.multi_day_cnt - part.record_cnt
+    if coarse := sorted(+excess):
+        notes.append(
+            f"The report of {', '.join(coarse)} has no daily lines: its cost falls on the month's first day, and "
+            "movers, price effects and steady usage leave it out. Export it with hourly or daily granularity."
         )
     if provisional := sorted({f"{row['date_month']:%Y-%m}" for row in months if row["is_provisional"]}):
         notes.append(f"AWS has not invoiced all of {', '.join(provisional)}, so those amounts may still change.")

@@ -1,51 +1,69 @@
-"""The head of a CSV file as people save it: its separator, and the header below any title."""
+"""CSV files as people save them: the separator, the header below any title, and the line of each row."""
 
 import csv
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from aws_pricing_to_bq.errors import PricingError
 
-MAX_LINE_CHARS = 2_000_000
+_MAX_LINE_CHARS = 2_000_000
 _MAX_TITLE_LINES = 50
 
 
-class Header(NamedTuple):
+class CsvFile(NamedTuple):
+    path: Path
+    shown_as: str
     names: list[str]
     separator: str
-    line: int
+    header_line: int
+    is_padded: bool  # the header has spaces around its names
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row that is not empty, trimmed, with the line on which it starts."""
+        lines = islice(_lines(self.path, self.shown_as), self.header_line, None)
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
+        start = self.header_line + 1
+        try:
+            for row in reader:
+                if any(cells := [cell.strip() for cell in row]):
+                    yield start, cells
+                start = self.header_line + reader.line_num + 1
+        except csv.Error as error:
+            raise PricingError(f"{self.shown_as}, line {start}: a quote is out of place ({error})") from None
+
+    def tidied(self, target: Path) -> "CsvFile":
+        """The same rows in the plainest form. Slow, so it is for files that were edited, or are faulty."""
+        with target.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(["DuckDB takes the first line end that it sees for that of every row"])
+            for line, cells in self.rows():
+                if len(cells) < len(self.names) or any(cells[len(self.names) :]):
+                    counts = f"it has {len(cells)} fields, and the header has {len(self.names)}"
+                    raise PricingError(f"{self.shown_as}, line {line}: {counts}")
+                writer.writerow(cells[: len(self.names)])
+        return self._replace(path=target, separator=",", header_line=1, is_padded=False)
 
 
-def find_header(path: Path, shown_as: str, is_header: Callable[[Sequence[str]], bool]) -> Header | None:
-    with _text(path, shown_as) as lines:
+def open_csv(path: Path, shown_as: str, is_header: Callable[[Sequence[str]], bool]) -> CsvFile | None:
+    """None where none of the first lines is a header."""
+    with closing(_lines(path, shown_as)) as lines:
         for number, line in enumerate(islice(lines, _MAX_TITLE_LINES), 1):
             for separator in ",;\t|":
-                names = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                if is_header(names):
-                    return Header([name.strip() for name in names], separator, number)
+                cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
+                if is_header(cells):
+                    names = [cell.strip().strip('"') for cell in cells]
+                    return CsvFile(path, shown_as, names, separator, number, names != cells)
     return None
 
 
-def records(path: Path, shown_as: str, header: Header) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with the line on which it starts."""
-    with _text(path, shown_as) as lines:
-        reader = csv.reader(islice(lines, header.line, None), delimiter=header.separator, skipinitialspace=True)
-        start = 1
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield header.line + start, cells
-            start = reader.line_num + 1
-
-
-@contextmanager
-def _text(path: Path, shown_as: str) -> Iterator[Iterator[str]]:
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            yield iter(lambda: file.readline(MAX_LINE_CHARS), "")
-    except UnicodeDecodeError:
-        raise PricingError(f"{shown_as} is not UTF-8 text; save it as CSV in UTF-8") from None
-    except csv.Error as error:
-        raise PricingError(f"{shown_as} is not CSV: {error}") from None
+def _lines(path: Path, shown_as: str) -> Generator[str, None, None]:
+    with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+        for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_CHARS), ""), 1):
+            try:
+                line.encode()
+            except UnicodeEncodeError:
+                raise PricingError(f"{shown_as}, line {number}: this is not UTF-8 text; save it as UTF-8") from None
+            yield line

@@ -55,9 +55,9 @@ def find_deliveries(sources: Sequence[str], gcs_emulator_host: str | None) -> li
     return list({frozenset(map(str, each.files)) or each.name: each for each in found}.values())
 
 
-def chunk_of(file: File) -> tuple[str, int] | None:
+def chunk_of(path: PurePosixPath) -> tuple[str, int] | None:
     """The report's name and the chunk's number, where the file is named as AWS names them."""
-    match = _CHUNK.fullmatch(file.path.name)
+    match = _CHUNK.fullmatch(path.name)
     return (match[1], int(match[2])) if match else None
 
 
@@ -65,25 +65,25 @@ def _in_folder(root: PurePosixPath, files: Sequence[File]) -> Iterator[Delivery]
     listing = {file.path: file for file in files if not _NOT_DATA.search(str(file.path.relative_to(root)))}
     manifests = {path for path in listing if _MANIFEST.search(path.name)}
     # Each versioned delivery keeps a copy of its manifest one folder below the current one.
-    current = (path for path in sorted(manifests) if path.parent.parent / path.name not in manifests)
+    current = [path for path in sorted(manifests) if path.parent.parent / path.name not in manifests]
     deliveries = [_follow(listing[path], listing) for path in current]
     yield from deliveries
-    listed = [file for delivery in deliveries for file in delivery.files]
-    governed = {_report_month(file) for file in listed}
+    governed = {_report_month(file.path) for delivery in deliveries for file in delivery.files}
+    governed |= {_report_month(PurePosixPath(str(path).replace("/metadata/", "/data/"))) for path in current}
     loose = defaultdict(list)
     for file in listing.values():
-        if _DATA.search(file.path.name) and _report_month(file) not in governed:
+        if _DATA.search(file.path.name) and _report_month(file.path) not in governed:
             loose[file.path.parent].append(file)
     for folder, chunks in loose.items():
         yield Delivery(str(chunks[0]) if len(chunks) == 1 else chunks[0].store.uri(folder), tuple(chunks))
 
 
-def _report_month(file: File) -> tuple[str, ...]:
+def _report_month(path: PurePosixPath) -> tuple[str, ...]:
     """What all deliveries of one report and month have in common."""
-    if period := _period_folder(file.path):
-        return (str(file.path)[: period.end()],)
-    chunk = chunk_of(file)
-    return (str(file.path.parent), chunk[0]) if chunk else (str(file.path),)
+    if period := _period_folder(path):
+        return (str(path)[: period.end()],)
+    chunk = chunk_of(path)
+    return (str(path.parent), chunk[0]) if chunk else (str(path),)
 
 
 def _period_folder(path: PurePosixPath | str) -> re.Match[str] | None:

@@ -16,6 +16,7 @@ _NULLS = {"BIGNUMERIC": "NULL::DECIMAL(38, 18)", "TIMESTAMP": "NULL::TIMESTAMPTZ
 _EXPECTED = {
     "BIGNUMERIC": "a plain number, such as 1234.5",
     "TIMESTAMP": "a date and time, such as 2024-04-01T00:00:00Z",
+    "period_start": "the first of a month in UTC, such as 2024-04-01T00:00:00Z",
     "ACCOUNT": "an account id with all its digits",
     "STRING": "a value",
 }
@@ -33,7 +34,7 @@ class Mapped(NamedTuple):
     raw: str
     typed: str  # NULL where the raw value is missing or unreadable
     expected: str
-    is_bad: str = "FALSE"
+    is_bad: str = ""  # a condition, where a value can be unreadable
 
 
 def is_report(names: Sequence[str]) -> bool:
@@ -75,8 +76,8 @@ class Mapping:
             for at, (column, each) in enumerate(paths.items())
         ]
 
-    def json_columns(self) -> list[SourceColumn]:
-        return list(self._json_keys)
+    def json_fields(self) -> list[Mapped]:
+        return [Mapped("", c.name, c.sql, "", "JSON", f"NOT json_valid(NULLIF({c.sql}, ''))") for c in self._json_keys]
 
     def _places(self, field: Field) -> list[SourceColumn]:
         spellings = (field.focus if self.is_focus else field.cur).split()
@@ -131,8 +132,10 @@ class Mapping:
             typed = SQL(f"read/{field.type.lower()}", value=raw) if field.type != "STRING" else raw
         is_given = "TRUE" if field.name in REQUIRED else f"trim({raw}::VARCHAR) != ''"
         can_be_bad = field.name in REQUIRED or field.type != "STRING"
-        is_bad = f"CASE WHEN {field.name} IS NULL THEN {is_given} END" if can_be_bad else "FALSE"
-        return Mapped(field.name, first.name, raw, typed, _EXPECTED[field.type], is_bad)
+        is_bad = f"CASE WHEN {field.name} IS NULL THEN {is_given} END" if can_be_bad else ""
+        if field.name == "period_start":  # in another time zone it would fall into the month before, and replace that
+            is_bad = "day(make_timestamp(epoch_us(period_start))) IS DISTINCT FROM 1"
+        return Mapped(field.name, first.name, raw, typed, _EXPECTED.get(field.name, _EXPECTED[field.type]), is_bad)
 
 
 _NATIVE = {("BIGNUMERIC", "DOUBLE"): "read/double", ("TIMESTAMP", "TIMESTAMP"): "read/instant"}

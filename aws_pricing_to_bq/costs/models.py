@@ -1,6 +1,7 @@
 """The models in dependency order. Each is a table, filled by the `.sql` file of its name."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from aws_pricing_to_bq.costs import tables
@@ -11,8 +12,17 @@ from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 
 SQL = SqlFiles(__file__)
 
-BUYING_MONTHS = 3
-_PARTS = ("region_prefix", "instance_spec", "vendor", "line", "unit", "without_edp", "on_demand_rates")
+_PARTS = (
+    "region_prefix",
+    "instance_spec",
+    "vendor",
+    "line",
+    "unit",
+    "without_edp",
+    "on_demand_rates",
+    "offers",
+    "calendar",
+)
 _WEEKS = (3, 6, 9, 12)
 _VCPU = Column("compute_processor_vcpu", "INT64")
 _SHARE = Column("matched_share", "BIGNUMERIC", "The fraction of cost for which the price list had a price")
@@ -34,10 +44,18 @@ _CLEAN = (
 )
 
 
+class Rebuilt(Enum):
+    """When a model is built again, and which of its rows."""
+
+    ALWAYS = auto()
+    WITH_LINES = auto()  # the months whose lines changed
+    BY_MONTH = auto()  # those too, or all when prices or preferences changed
+    WITH_PRICES = auto()  # only when prices changed
+
+
 class Model(NamedTuple):
     table: Table
-    # "lines": for the months whose lines changed. "months": also for all when prices or names did. "all": always.
-    rebuilt: str = "all"
+    rebuilt: Rebuilt = Rebuilt.ALWAYS
     needs_prices: bool = False
 
 
@@ -46,13 +64,15 @@ def models(preferences: Preferences) -> list[Model]:
     return [*_sums(tags), *_dimensions(), *_core(tags), *_against_prices(), *_trends(tags)]
 
 
-def statements(preferences: Preferences, *, has_new_lines: bool, has_prices: bool) -> Iterator[str]:
-    """They read `@line_months`, `@months`, `@accounts`, and `@day_1` to `@day_3`: the last days of the last months."""
+def statements(
+    preferences: Preferences, *, has_prices: bool = True, skipped: Collection[Rebuilt] = ()
+) -> Iterator[str]:
+    """They read `@line_months`, `@months`, `@accounts` and `@last_day`, the latest day with usage."""
     fragments = _fragments(preferences)
     for table, rebuilt, needs_prices in models(preferences):
-        if rebuilt == "lines" and not has_new_lines:
+        if rebuilt in skipped:
             continue
-        months = {"lines": "@line_months", "months": "@months"}.get(rebuilt)
+        months = {Rebuilt.WITH_LINES: "@line_months", Rebuilt.BY_MONTH: "@months"}.get(rebuilt)
         yield f"DELETE FROM {table.name} WHERE {f'date_month IN UNNEST({months})' if months else 'TRUE'}"
         if has_prices or not needs_prices:
             rows = SQL(f"models/{table.name}", **fragments)
@@ -75,7 +95,6 @@ def _fragments(preferences: Preferences) -> dict[str, str]:
         "not_movers_by": each("CAST(NULL AS STRING) AS {}", unsplit),
         "usage_types": "'Usage', 'DiscountedUsage', 'SavingsPlanCoveredUsage'",
         "unused_types": "'RIFee', 'SavingsPlanRecurringFee'",
-        "offers": "\nUNION ALL\n".join(SQL("parts/offers", day=f"@day_{n + 1}") for n in range(BUYING_MONTHS)),
         **{name: SQL(f"parts/{name}") for name in _PARTS},
     }
 
@@ -94,14 +113,15 @@ def _sums(tags: Sequence[Column]) -> list[Model]:
         "cur_steady_days",
         "On-demand usage by day and SKU, and the part of it that ran in every hour",
         [PAYER, DAY],
-        texts("currency_code sku usage_type operation"),
-        amounts("steady_usage"),
+        texts("currency_code product_code region_code sku usage_type operation"),
+        amounts("usage unblended_cost steady_usage"),
     )
-    return [Model(table, "lines") for table in (kinds, daily, steady)]
+    return [Model(table, Rebuilt.WITH_LINES) for table in (kinds, daily, steady)]
 
 
 def _dimensions() -> list[Model]:
     accounts = (*_ACCOUNT, *texts("account_nickname account_owner"))
+    products = Table("cloudstats_dim_aws_products", "One row per service", texts("product_code product_name"))
     specs = (
         *texts("instance_spec name"),
         Column("memory_gib", "BIGNUMERIC"),
@@ -115,11 +135,12 @@ def _dimensions() -> list[Model]:
     return [
         Model(Table("cloudstats_dim_account_names", "One row per account", accounts)),
         Model(Table("cloudstats_dim_pricing_buckets", "One row per clean unit", texts("pricing_unit pricing_bucket"))),
+        Model(products, Rebuilt.WITH_PRICES, needs_prices=True),
         Model(
-            Table("cloudstats_dim_aws_products", "One row per service", texts("product_code product_name")),
+            Table("cloudstats_dim_instance_specs", "One row per instance size", specs),
+            Rebuilt.WITH_PRICES,
             needs_prices=True,
         ),
-        Model(Table("cloudstats_dim_instance_specs", "One row per instance size", specs), needs_prices=True),
         Model(Table("cur_focus_skus", "What FOCUS does not say of each SKU", skus), needs_prices=True),
     ]
 
@@ -167,7 +188,7 @@ def _core(tags: Sequence[Column]) -> list[Model]:
         texts("iceberg_bill_line product_code product_description iceberg_type currency_code"),
         amounts("iceberg_cost percent_of_type percent_of_total"),
     )
-    return [Model(table, "months") for table in (clean, cloudstats, bill, iceberg)]
+    return [Model(table, Rebuilt.BY_MONTH) for table in (clean, cloudstats, bill, iceberg)]
 
 
 def _against_prices() -> list[Model]:
@@ -207,18 +228,15 @@ def _against_prices() -> list[Model]:
     )
     options = monthly(
         "cloudstats_buying_options",
-        "What each commitment would have saved on a month's steady on-demand usage of an instance",
+        "What each commitment would have saved on a month's steady on-demand usage of a SKU",
         [PAYER, Column("years", "INT64"), Column("price_date", "DATE")],
-        texts("""
-            product_code region_code sku instance_type usage_type operation term_type offering purchase_option
-            currency_code
-        """),
-        amounts("steady_instances steady_hours on_demand_cost committed_cost saving"),
+        texts("product_code region_code sku usage_type operation term_type offering purchase_option currency_code"),
+        amounts("steady_per_hour steady_usage paid_rate committed_rate on_demand_cost committed_cost saving"),
     )
     return [
-        Model(listed, "months", needs_prices=True),
-        Model(against, "months"),
-        Model(above, "months", needs_prices=True),
+        Model(listed, Rebuilt.BY_MONTH, needs_prices=True),
+        Model(against, Rebuilt.BY_MONTH),
+        Model(above, Rebuilt.BY_MONTH, needs_prices=True),
         Model(effects, needs_prices=True),
         Model(options, needs_prices=True),
     ]

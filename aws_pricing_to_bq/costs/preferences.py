@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from aws_pricing_to_bq.costs.columns import athena_name, squashed
-from aws_pricing_to_bq.costs.csv_files import find_header, records
+from aws_pricing_to_bq.costs.csv_files import open_csv
 from aws_pricing_to_bq.errors import PricingError, UsageError
 
 MAX_TAGS = 50
@@ -59,17 +59,17 @@ def tag_column(tag: str) -> str:
 
 def read_accounts(path: Path) -> tuple[Account, ...]:
     """A CSV file with an account id and a name, and optionally a nickname and an owner."""
-    header = find_header(path, str(path), lambda names: {"account_id", "name"} <= set(map(_meaning, names)))
-    if not header:
+    file = open_csv(path, str(path), lambda names: {"account_id", "name"} <= set(map(_meaning, names)))
+    if not file:
         raise PricingError(f"{path} has no header with the columns account_id and name (and nickname, owner)")
-    meanings = [_meaning(name) for name in header.names]
+    meanings = [_meaning(name) for name in file.names]
     if twice := [meaning for meaning in _HEADINGS if meanings.count(meaning) > 1]:
-        raise PricingError(f"{path}, line {header.line}: two columns could be the {twice[0]}; keep one")
+        raise PricingError(f"{path}, line {file.header_line}: two columns could be the {twice[0]}; keep one")
     accounts: dict[str, Account] = {}
-    for line, cells in records(path, str(path), header):
-        if any(cell.strip() for cell in cells[len(meanings) :]) or any("\n" in cell for cell in cells):
+    for line, cells in file.rows():
+        if any(cells[len(meanings) :]) or any("\n" in cell for cell in cells):
             raise PricingError(f"{path}, line {line}: the fields do not fit the header; check its quotes")
-        values = {meaning: cell.strip() for meaning, cell in zip(meanings, cells, strict=False) if meaning}
+        values = {meaning: cell for meaning, cell in zip(meanings, cells, strict=False) if meaning}
         written = values.pop("account_id", "")
         # The console shows ids with hyphens, and spreadsheets drop their leading zeros.
         if not (digits := re.fullmatch(r"'?([0-9]{1,13})", re.sub(r"(?<=\d{4})[- ](?=\d{4})", "", written))):

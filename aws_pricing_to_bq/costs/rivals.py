@@ -15,14 +15,18 @@ def require_one_delivery(
     """`parts` are of one billing period."""
     for first, second in combinations(parts, 2):
         one, other = chunks[first.stamp], chunks[second.stamp]
-        names = f"{first.file} and {second.file}"
+        names, place, other_place = (
+            f"{first.file} and {second.file}",
+            chunk_of(one.file.path),
+            chunk_of(other.file.path),
+        )
         if first.layout != second.layout:
             problem = f"{first.file} ({first.layout}) and {second.file} ({second.layout}) are two reports"
         elif one.delivery is not other.delivery:
             problem = f"{one.delivery.name} and {other.delivery.name} are two deliveries"
         elif one.delivery.identity is not None:
             continue
-        elif (place := chunk_of(one.file)) and (other_place := chunk_of(other.file)) and place[0] == other_place[0]:
+        elif place and other_place and place[0] == other_place[0]:
             if place != other_place:
                 continue
             problem = f"{names} are both chunk {place[1]}"

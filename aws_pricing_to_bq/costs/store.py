@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from aws_pricing_to_bq.costs import models, tables
-from aws_pricing_to_bq.costs.models import BUYING_MONTHS, SQL
+from aws_pricing_to_bq.costs.models import SQL, Rebuilt
 from aws_pricing_to_bq.costs.preferences import Preferences
 from aws_pricing_to_bq.errors import NotLoadedError, PricingError
 from aws_pricing_to_bq.warehouse import Warehouse
@@ -33,6 +33,7 @@ class Part(msgspec.Struct, frozen=True):
     unblended_cost: Decimal
     last_date: date | None
     has_net: bool
+    multi_day_cnt: int
     delivery: str = ""
     file: str = ""
     stamp: str = ""
@@ -92,7 +93,7 @@ def publish(
 ) -> bool:
     """Replace the periods of `new` with the files at `uris`, and update the models. False if nothing had changed."""
     every_table, prices = definitions(preferences), price_generation(warehouse)
-    every_statement = list(models.statements(preferences, has_new_lines=True, has_prices=True))
+    every_statement = list(models.statements(preferences))
     layout = sha256(repr((every_table, every_statement)).encode()).hexdigest()[:16]
     is_new_layout = layout != stored.layout or bool(warehouse.missing(every_table))
     is_all_stale = is_new_layout or (preferences, prices) != (stored.preferences, stored.price_generation)
@@ -116,7 +117,7 @@ def publish(
         "net_periods": ["", *{f"{part.period[0]} {part.date_month}" for part in new if part.has_net}],
         "line_months": all_months if is_new_layout else new_months,
         "months": all_months if is_all_stale else new_months,
-        **_last_days(parts),
+        "last_day": max((part.last_date for part in parts if part.last_date), default=None),
     }
     statements = [SQL("store/lock")]
     with ExitStack() as stack:
@@ -126,18 +127,11 @@ def publish(
             period = SQL("store/period")
             statements.append(SQL("store/replace", columns=lines.column_list, staged=lines.name, period=period))
         if parts:
-            has_new_lines = bool(parameters["line_months"])
-            statements += models.statements(preferences, has_new_lines=has_new_lines, has_prices=bool(prices))
+            skipped = [Rebuilt.WITH_LINES] * (not parameters["line_months"])
+            skipped += [Rebuilt.WITH_PRICES] * (not is_all_stale and bool(stored.parts))
+            statements += models.statements(preferences, has_prices=bool(prices), skipped=skipped)
         warehouse.execute(statements, parameters)
     return True
-
-
-def _last_days(parts: Sequence[Part]) -> dict[str, date | None]:
-    """`day_1` is the latest day with usage; the next are the last such days of the months before."""
-    days = sorted({part.last_date for part in parts if part.last_date})
-    by_month = {day.year * 12 + day.month: day for day in days}
-    latest = max(by_month, default=0)
-    return {f"day_{back + 1}": by_month.get(latest - back) for back in range(BUYING_MONTHS)}
 
 
 def _json(value: object) -> str:

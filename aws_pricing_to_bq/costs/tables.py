@@ -101,6 +101,7 @@ DELIVERIES = Table(
         Column("unblended_cost", "BIGNUMERIC", "The total as read, which `cur check` compares with"),
         Column("last_date", "DATE", "The last day with usage"),
         Column("has_net", "BOOL", "The file has net costs"),
+        Column("multi_day_cnt", "INT64", "Lines of usage that span more than a day"),
         Column("loaded_at", "TIMESTAMP", "When the file was loaded"),
     ),
 )

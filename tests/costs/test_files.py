@@ -1,5 +1,6 @@
 """One file at a time: how it may be saved, and how a fault in it is told."""
 
+import csv
 import json
 import zipfile
 from datetime import UTC, datetime
@@ -54,6 +55,9 @@ SAVED = {
         lambda text: text.replace("lineItem", "LINEITEM").replace("Tax", "TAX"), delimiter="\t"
     ),
     "decimal commas": edited(lambda text: text.replace(".", ","), delimiter=";"),
+    "mixed line ends": edited(lambda text: text.replace("\r\n", "\n   \n", 1)),
+    "spaces after separators": edited(lambda text: text.replace("|", ", "), delimiter="|", quoting=csv.QUOTE_ALL),
+    "an entity in lower case": lambda path: write(path, [each | {"bill/BillingEntity": "aws"} for each in LINES]),
     "leading zero lost": edited(lambda text: text.replace(PAYER, PAYER[1:])),
     "dates with points": edited(lambda text: text.replace("2024-04-13T00:00:00Z", "13.04.2024 00:00")),
 }
@@ -118,6 +122,9 @@ FAULTS = {
     r"line 2: lineItem/UsageAmount is 'nan'": lambda path: write(path, [line(usage="nan")]),
     r"line 3: .* is '1.234'": lambda path: write(path, [line(cost="0,5"), line(cost="1.234")], delimiter=";"),
     r"line 2: lineItem/UsageStartDate is '04/02/24'": lambda path: write(path, [line(start="04/02/24")]),
+    r"line 2: bill/BillingPeriodStartDate is .*; expected the first": lambda path: write(
+        path, [line(period="2024-04-01T00:00:00+02:00")]
+    ),
     r"line 2: lineItem/UsageAccountId is '1.1122E\+10'": lambda path: write(path, [line(account="1.1122E+10")]),
     r"line 3: product is '\{'; expected JSON": lambda path: write(
         path, [line(**{"product/": "{}"}), line(**{"product/": "{"})]
@@ -127,7 +134,8 @@ FAULTS = {
     r"lacks the column line_item_unblended_cost": edited(lambda text: text.replace("Unblended", "Blended")),
     r"has the column lineItem/UnblendedCost twice": lambda path: write(path, [line(line_item_unblended_cost="2")]),
     r"line 1: this is no Cost and Usage Report": raw(b"name,age\nAda,36\n"),
-    r"is not UTF-8 text": raw("lineItem/UnblendedCost".encode("utf-16")),
+    r"line 1: this is not UTF-8 text": raw("lineItem/UnblendedCost".encode("utf-16")),
+    r"line 1: this is no Cost and Usage": raw(b""),
     r"csv.gz is damaged or cut short": cut_short,
     r"is damaged or cut short": raw(b"PAR1 and no more"),
 }

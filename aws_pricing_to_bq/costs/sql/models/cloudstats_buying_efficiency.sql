@@ -16,7 +16,7 @@ WITH kinds AS (
       WHEN product_code IN ('AmazonRDS', 'AmazonES', 'AmazonElastiCache', 'AmazonRedshift') THEN 'Reserved'
     END AS buy_options
   FROM cur_clean_kinds
-  WHERE pricing_regime = 'OnDemand' AND NOT is_free AND DATE_DIFF(CAST(@day_1 AS DATE), date_month, MONTH) < 3
+  WHERE pricing_regime = 'OnDemand' AND NOT is_free AND DATE_DIFF(CAST(@last_day AS DATE), date_month, MONTH) < 3
 ),
 
 items AS (
@@ -39,7 +39,7 @@ savings AS (
     SUM(max_saving) AS max_saving
   FROM (
     SELECT
-      date_month, currency_code, payer_account_id, usage_type, operation,
+      date_month, currency_code, payer_account_id, product_code, region_code, usage_type, operation,
       COALESCE(sku, CONCAT(usage_type, ' ', COALESCE(operation, ''))) AS item,
       MAX(IF(is_least_binding AND term_type = 'Reserved', gain, NULL)) AS reserved_saving,
       MAX(IF(is_least_binding AND term_type = 'SavingsPlan', gain, NULL)) AS savings_plan_saving,
@@ -48,7 +48,7 @@ savings AS (
       SELECT *, GREATEST(saving, 0) AS gain, years = 1 AND purchase_option = 'No Upfront' AS is_least_binding
       FROM cloudstats_buying_options
     )
-    GROUP BY 1, 2, 3, 4, 5, 6
+    GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
   )
   GROUP BY 1, 2, 3, 4
 ),

@@ -1,84 +1,78 @@
--- Grain: one of the last three months, payer, instance SKU and commitment, at the prices of the month's last day
--- with usage. Steady usage is what ran in every hour of every day. Both sides are before contract discounts.
-WITH offers AS (${offers}),
-
--- The latest day is still arriving, so it cannot show what is steady.
-periods AS (
+-- Grain: one of the last three months, payer, SKU and commitment, at the prices of the month's last day with usage.
+-- Steady usage is what ran in every hour of every day. Both sides are before contract discounts.
+WITH periods AS (
   SELECT
     payer_account_id,
     date_month,
     MIN(date) AS first_day,
+    MAX(date) AS price_date,
+    -- The latest day of a running month is still arriving, so it cannot show what is steady.
     IF(MAX(date) = LAST_DAY(date_month), MAX(date), DATE_SUB(MAX(date), INTERVAL 1 DAY)) AS last_day
   FROM cloudstats
   WHERE NOT is_unused_commitment AND date BETWEEN date_month AND LAST_DAY(date_month)
+    AND DATE_DIFF(CAST(@last_day AS DATE), date_month, MONTH) < 3
   GROUP BY payer_account_id, date_month
 ),
 
-floors AS (
-  SELECT
-    days.payer_account_id, days.date_month, currency_code, sku, usage_type, operation,
-    COUNT(*) AS day_count,
-    IF(COUNT(*) > DATE_DIFF(MAX(last_day), MIN(first_day), DAY), MIN(steady_usage), 0) AS daily_hours
-  FROM cur_steady_days AS days
-  JOIN periods ON periods.date_month = days.date_month
-    AND periods.payer_account_id IS NOT DISTINCT FROM days.payer_account_id
-  WHERE date BETWEEN first_day AND last_day
-  GROUP BY 1, 2, 3, 4, 5, 6
-),
-
--- A union, since a join would lose the groups whose key has a missing part.
 used AS (
   SELECT
-    payer_account_id, date_month, currency_code, sku, usage_type, operation,
-    MAX(day_count) AS day_count,
-    MAX(daily_hours) AS daily_hours,
+    days.payer_account_id, days.date_month, price_date, currency_code, product_code, region_code, sku, usage_type,
+    operation,
+    DATE_DIFF(MAX(last_day), MIN(first_day), DAY) + 1 AS day_count,
+    IF(
+      COUNTIF(date BETWEEN first_day AND last_day) > DATE_DIFF(MAX(last_day), MIN(first_day), DAY),
+      COALESCE(MIN(IF(date BETWEEN first_day AND last_day, steady_usage, NULL)), 0),
+      0
+    ) AS daily_usage,
     SUM(usage) AS usage,
-    SUM(cost) AS cost
-  FROM (
-    SELECT *, NULL AS usage, NULL AS cost FROM floors
-    UNION ALL
-    SELECT
-      payer_account_id, daily.date_month, currency_code, sku, usage_type, operation, 0, 0, usage, unblended_cost
-    FROM cur_daily AS daily
-    JOIN cur_kinds USING (kind_id)
-    WHERE kind_id IN (SELECT kind_id FROM cur_clean_kinds WHERE pricing_regime = 'OnDemand' AND NOT is_free)
-  )
-  GROUP BY 1, 2, 3, 4, 5, 6
+    SUM(unblended_cost) AS cost
+  FROM cur_steady_days AS days
+  JOIN periods
+    ON periods.date_month = days.date_month
+    AND COALESCE(periods.payer_account_id, '') = COALESCE(days.payer_account_id, '')
+  GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9
 ),
 
-keyed_offers AS (
-  SELECT offers.*, match_key
-  FROM offers
-  CROSS JOIN UNNEST([sku, CONCAT(usage_type, ' ', COALESCE(operation, ''))]) AS match_key
+-- A report without SKUs is matched by usage type and operation, as AWS wrote them.
+named AS (
+  SELECT used.*, COALESCE(used.sku, products.sku) AS listed_sku
+  FROM used
+  LEFT JOIN (
+    SELECT DISTINCT usage_type, COALESCE(operation, '') AS operation, sku
+    FROM product_periods
+    WHERE usage_type IN (SELECT usage_type FROM used WHERE sku IS NULL)
+  ) AS products
+    ON products.usage_type = used.usage_type AND products.operation = COALESCE(used.operation, '') AND used.sku IS NULL
 ),
+
+wanted AS (
+  SELECT DISTINCT price_date, listed_sku AS sku FROM named
+),
+
+offers AS (${offers}),
 
 matched AS (
   SELECT
-    payer_account_id, date_month, currency_code, day_count, usage, cost, price_date, service_code AS product_code,
-    region_code, used.sku, instance_type, used.usage_type, used.operation, term_type, offering, years,
-    purchase_option, effective_hourly,
-    MONEY_DIV(daily_hours, 24) AS instances,
-    MONEY_DIV(cost, usage) AS paid_hourly
-  FROM used
-  JOIN keyed_offers
-    ON match_key = COALESCE(used.sku, CONCAT(used.usage_type, ' ', COALESCE(used.operation, '')))
-    AND currency = currency_code
-    AND DATE_TRUNC(price_date, MONTH) = date_month
+    named.*, term_type, offering, years, purchase_option, committed_rate,
+    MONEY_DIV(daily_usage, 24) AS hourly_usage,
+    MONEY_DIV(cost, usage) AS paid_rate
+  FROM named
+  JOIN offers ON offers.sku = listed_sku AND offers.price_date = named.price_date AND currency = currency_code
   WHERE usage > 0
-  -- Where a usage type fits several SKUs, the dearest promises least.
+  -- Where several prices fit, the dearest promises least.
   QUALIFY ROW_NUMBER() OVER (
     PARTITION BY
-      payer_account_id, date_month, currency_code, used.sku, used.usage_type, used.operation, term_type, offering,
-      years, purchase_option
-    ORDER BY effective_hourly DESC, region_code
+      payer_account_id, date_month, currency_code, product_code, region_code, named.sku, usage_type, operation,
+      term_type, offering, years, purchase_option
+    ORDER BY committed_rate DESC
   ) = 1
 ),
 
 -- Reservations come in whole instances, while a plan commits to any amount.
 sized AS (
-  SELECT *, steady_instances * 24 * day_count AS steady_hours
+  SELECT *, steady_per_hour * 24 * day_count AS steady_usage
   FROM (
-    SELECT *, IF(term_type = 'Reserved', CAST(TRUNC(instances) AS BIGNUMERIC), instances) AS steady_instances
+    SELECT *, IF(term_type = 'Reserved', CAST(TRUNC(hourly_usage) AS BIGNUMERIC), hourly_usage) AS steady_per_hour
     FROM matched
   )
 ),
@@ -86,8 +80,8 @@ sized AS (
 priced AS (
   SELECT
     *,
-    MONEY_MUL(steady_hours, paid_hourly) AS on_demand_cost,
-    MONEY_MUL(steady_hours, effective_hourly) AS committed_cost
+    MONEY_MUL(steady_usage, paid_rate) AS on_demand_cost,
+    MONEY_MUL(steady_usage, committed_rate) AS committed_cost
   FROM sized
 )
 

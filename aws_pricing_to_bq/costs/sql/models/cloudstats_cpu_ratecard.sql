@@ -10,7 +10,7 @@ WITH days AS (
     SUM(usage * compute_processor_vcpu) AS cpu_hours
   FROM cloudstats
   WHERE product_code = 'AmazonEC2' AND pricing_bucket = 'Compute' AND compute_processor_vcpu > 0
-    AND NOT is_unused_commitment AND date > DATE_SUB(CAST(@day_1 AS DATE), INTERVAL 1 YEAR)
+    AND NOT is_unused_commitment AND date > DATE_SUB(CAST(@last_day AS DATE), INTERVAL 1 YEAR)
     -- This surcharge repeats its instance's hours.
     AND COALESCE(usage_type_prefix, '') != 'EBSOptimized'
   GROUP BY 1, 2, 3, 4, 5, 6, 7, 8

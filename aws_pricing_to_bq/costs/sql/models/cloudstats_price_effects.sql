@@ -29,7 +29,7 @@ changes AS (
 windows AS (
   SELECT change_date, date
   FROM (SELECT DISTINCT change_date FROM changes)
-  JOIN (SELECT DISTINCT date FROM cloudstats WHERE NOT is_unused_commitment) ON date < change_date
+  JOIN (${calendar}) ON date < change_date
   QUALIFY DATE_DIFF(MAX(date) OVER (PARTITION BY change_date), date, DAY) < 30
 ),
 

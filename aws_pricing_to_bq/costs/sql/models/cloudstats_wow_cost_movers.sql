@@ -1,10 +1,10 @@
 -- Grain: service, operation and bucket, and the account or tags that the user chose. Usage arrives up to three
 -- days late, so week 0 ends three days before the latest. Unused commitments are billed in lumps, and left out.
-WITH usage_rows AS (
-  SELECT *, DATE_DIFF(CAST(@day_1 AS DATE), date, DAY) - 3 AS age FROM cloudstats WHERE NOT is_unused_commitment
+WITH days AS (
+  SELECT * FROM (SELECT date, DATE_DIFF(CAST(@last_day AS DATE), date, DAY) - 3 AS age FROM (${calendar}))
+  WHERE age BETWEEN 0 AND 90
 ),
 
--- Idle days count as zero. Days before the first usage, or of a month that was never loaded, do not count.
 day_counts AS (
   SELECT
     COUNTIF(age < 7) AS days_0,
@@ -12,12 +12,7 @@ day_counts AS (
     COUNTIF(age BETWEEN 7 AND 48) AS days_6,
     COUNTIF(age BETWEEN 7 AND 69) AS days_9,
     COUNTIF(age >= 7) AS days_12
-  FROM (
-    SELECT age, DATE_FROM_UNIX_DATE(UNIX_DATE(CAST(@day_1 AS DATE)) - 3 - age) AS day
-    FROM UNNEST(GENERATE_ARRAY(0, 90)) AS age
-  )
-  WHERE day >= (SELECT MIN(date) FROM usage_rows)
-    AND DATE_TRUNC(day, MONTH) IN (SELECT date_month FROM cur_deliveries)
+  FROM days
 ),
 
 sums AS (
@@ -29,8 +24,9 @@ sums AS (
     SUM(IF(age BETWEEN 7 AND 48, cost_smoothed, 0)) AS cost_6,
     SUM(IF(age BETWEEN 7 AND 69, cost_smoothed, 0)) AS cost_9,
     SUM(IF(age >= 7, cost_smoothed, 0)) AS cost_12
-  FROM usage_rows
-  WHERE age BETWEEN 0 AND 90
+  FROM cloudstats
+  JOIN days USING (date)
+  WHERE NOT is_unused_commitment
   GROUP BY ALL
 ),
 
@@ -59,7 +55,7 @@ deltas AS (
 SELECT
   *,
   ${not_movers_by}
-  DATE_SUB(CAST(@day_1 AS DATE), INTERVAL 3 DAY) AS current_week,
+  DATE_SUB(CAST(@last_day AS DATE), INTERVAL 3 DAY) AS current_week,
   MONEY_MUL(current_avg_cost, '30.4375') AS current_cost_mrr,
   ABS(delta_3) AS delta_3_abs,
   MONEY_DIV(delta_3, avg_last_3) AS delta_3_percent,

@@ -71,9 +71,10 @@ joined AS (
 
 cleaned AS (
   SELECT
-    date_month, kind_id, payer_account_id, billing_entity, legal_entity, invoice_id, currency_code, line_item_type,
+    date_month, kind_id, payer_account_id, billing_entity, legal_entity, currency_code, line_item_type,
     charge_type, region_code, location, product_code, product_group, savings_plan_arn, reserved_instance_arn, sku,
     rate_code, is_focus, is_free, has_net, has_private_rate,
+    REGEXP_REPLACE(invoice_id, r'\.0$', '') AS invoice_id,
     charge_type IN (${unused_types}) AS is_unused_commitment,
     usage_type AS raw_usage_type,
     clean_usage_type AS usage_type,

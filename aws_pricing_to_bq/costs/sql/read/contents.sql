@@ -4,8 +4,12 @@ SELECT
   date_month,
   COUNT(*),
   SUM(unblended_cost),
-  MAX("date") FILTER (charge_type IN ('Usage', 'DiscountedUsage', 'SavingsPlanCoveredUsage')),
-  bool_or(has_net)
-FROM read_parquet(${file}, hive_partitioning = false)
+  MAX("date") FILTER (is_usage),
+  bool_or(has_net),
+  COUNT(*) FILTER (is_usage AND epoch_ms(usage_end) - epoch_ms(usage_start) > 86400000)
+FROM (
+  SELECT *, charge_type IN ('Usage', 'DiscountedUsage', 'SavingsPlanCoveredUsage') AS is_usage
+  FROM read_parquet(${file}, hive_partitioning = false)
+)
 GROUP BY ALL
 ORDER BY ALL

@@ -1,6 +1,9 @@
 -- Grain: one row per line of a Cost and Usage Report.
 SELECT
-  * REPLACE (COALESCE(billing_entity, 'AWS') AS billing_entity),
+  -- AWS's local sellers, such as AISPL, count as AWS: legal_entity names them.
+  * REPLACE (
+    IF(billing_entity != 'AWS' AND LOWER(billing_entity) LIKE '%marketplace%', 'AWS Marketplace', 'AWS') AS billing_entity
+  ),
   FALSE AS is_focus,
   -- A returned plan undoes an upfront fee, and like that fee it amortises to nothing.
   CASE

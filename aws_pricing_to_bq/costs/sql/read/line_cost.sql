@@ -32,7 +32,7 @@ scaled AS (
 )
 
 SELECT
-  * REPLACE (COALESCE(currency_code, 'USD') AS currency_code),
+  * REPLACE (UPPER(COALESCE(currency_code, 'USD')) AS currency_code),
   COALESCE(
     CASE
       WHEN is_focus THEN NULL

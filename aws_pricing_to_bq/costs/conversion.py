@@ -1,0 +1,140 @@
+"""One pass of DuckDB from a CSV or Parquet report to line items in Parquet. A fault is told by its line."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NoReturn
+
+import duckdb
+
+from aws_pricing_to_bq.costs import tables
+from aws_pricing_to_bq.costs.csv_files import CsvFile, open_csv
+from aws_pricing_to_bq.costs.mapping import SQL, Mapped, Mapping, SourceColumn, is_report
+from aws_pricing_to_bq.costs.preferences import Preferences
+from aws_pricing_to_bq.errors import PricingError
+from aws_pricing_to_bq.warehouse.dialect import for_duckdb
+from aws_pricing_to_bq.warehouse.duckdb import Connection, literal
+
+_SAMPLE_ROWS = 200
+_DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))(?:[eE][-+]?\d+)?")  # 1,234 could be either
+_BAD_CONTENT = (duckdb.InvalidInputException, duckdb.ConversionException)
+
+
+@dataclass
+class Conversion:
+    connection: Connection
+    shown_as: str
+    preferences: Preferences
+    target: Path
+
+    def of_parquet(self, path: Path) -> str:
+        """Returns the report's layout."""
+        table = f"read_parquet({exactly(path)}, hive_partitioning = false)"
+        try:
+            described = self.connection.execute(f"DESCRIBE FROM {table}").fetchall()
+        except duckdb.Error as error:
+            raise PricingError(f"{self.shown_as} is damaged or cut short: {_reason(error)}") from None
+        columns = [SourceColumn(name, f"c{at}", type_) for at, (name, type_, *_) in enumerate(described)]
+        table += f" AS file({', '.join(column.sql for column in columns)})"
+        mapping = Mapping(columns, self.shown_as)
+        self._write_or_explain(table, mapping, lambda number: f"row {number}")
+        return f"{mapping.layout} Parquet"
+
+    def of_csv(self, path: Path, spare: Path) -> str:
+        """Returns the report's layout."""
+        if not (file := open_csv(path, self.shown_as, is_report)):
+            raise PricingError(
+                f"{self.shown_as}, line 1: this is no Cost and Usage Report; "
+                "it has no column lineItem/UnblendedCost, line_item_unblended_cost or BilledCost"
+            )
+        columns = [SourceColumn(name, f"c{at}", "VARCHAR") for at, name in enumerate(file.names)]
+        mapping = Mapping(columns, self.shown_as, has_decimal_commas=_has_decimal_commas(file))
+        layout = f"{mapping.layout} CSV"
+        if not file.is_padded:
+            with suppress(*_BAD_CONTENT):  # the slow way below mends it, or finds the line
+                self._write(_csv_table(file), mapping)
+                return layout
+        tidy = _csv_table(file.tidied(spare))
+        self._write_or_explain(tidy, mapping, lambda number: f"line {next(islice(file.rows(), number - 1, None))[0]}")
+        return layout
+
+    def _write(self, table: str, mapping: Mapping) -> None:
+        fields = mapping.fields(self.preferences)
+        ((lines, _),) = for_duckdb(SQL("read/line_cost", charges=SQL("read/focus" if mapping.is_focus else "read/cur")))
+        columns = [column.name for column in tables.line_items(self.preferences).columns if column != tables.KIND_ID]
+        statement = SQL(
+            "read/convert",
+            typed=_typed(table, mapping, fields),
+            is_bad=" OR ".join(field.is_bad for field in fields if field.is_bad),
+            lines=lines,
+            columns=", ".join(f'"{name}"' for name in columns),
+            kind=", ".join(column.name for column in tables.KIND),
+            target=literal(str(self.target)),
+        )
+        try:
+            self.connection.execute(statement)
+        except duckdb.OutOfMemoryException as error:
+            raise PricingError(f"reading {self.shown_as} needs more memory; raise DUCKDB_MEMORY_MB") from error
+
+    def _write_or_explain(self, table: str, mapping: Mapping, place: Callable[[int], str]) -> None:
+        try:
+            self._write(table, mapping)
+        except duckdb.Error as error:
+            fields = mapping.fields(self.preferences)
+            if "unreadable value" in str(error):
+                self._refuse_first(f"({_typed(table, mapping, fields)})", fields, place, error)
+            if "JSON" in str(error):
+                self._refuse_first(table, mapping.json_fields(), place, error)
+            self._refuse(error)
+
+    def _refuse_first(
+        self, rows: str, fields: Sequence[Mapped], place: Callable[[int], str], error: duckdb.Error
+    ) -> NoReturn:
+        faults = [f"WHEN {f.is_bad} THEN ({at}, {f.raw}::VARCHAR)" for at, f in enumerate(fields) if f.is_bad]
+        self.connection.execute("SET preserve_insertion_order = true")
+        first = (
+            faults and self.connection.execute(SQL("read/first_fault", rows=rows, faults=" ".join(faults))).fetchone()
+        )
+        if not first:
+            self._refuse(error)
+        number, (at, value) = first
+        found = f"is {value[:60]!r}" if value else "is empty"
+        fault = f"{fields[at].shown_as} {found}; expected {fields[at].expected}"
+        raise PricingError(f"{self.shown_as}, {place(number)}: {fault}") from error
+
+    def _refuse(self, error: duckdb.Error) -> NoReturn:
+        raise PricingError(f"{self.shown_as} cannot be read: {_reason(error)}") from error
+
+
+def exactly(path: Path) -> str:
+    """A name may hold quotes, or what looks like a pattern."""
+    return literal(re.sub(r"[*?\[]", r"[\g<0>]", str(path)))
+
+
+def _csv_table(file: CsvFile) -> str:
+    columns = str({f"c{at}": "VARCHAR" for at in range(len(file.names))})
+    separator, skip = literal(file.separator), str(file.header_line)
+    return SQL("read/csv", file=exactly(file.path), separator=separator, skip=skip, columns=columns)
+
+
+def _has_decimal_commas(file: CsvFile) -> bool:
+    costs = [at for at, name in enumerate(file.names) if name.lower().endswith("cost")]
+    rows = islice(file.rows(), _SAMPLE_ROWS)
+    return any(_DECIMAL_COMMA.fullmatch(cells[at]) for _, cells in rows for at in costs if at < len(cells))
+
+
+def _typed(table: str, mapping: Mapping, fields: Sequence[Mapped]) -> str:
+    return SQL(
+        "read/typed",
+        table=table,
+        maps="".join(f", {each}" for each in mapping.parsed_maps()),
+        fields=",\n".join(f'{field.typed} AS "{field.name}"' for field in fields),
+        is_filled=" OR ".join(f"{field.raw} IS NOT NULL" for field in fields if field.is_bad),
+    )
+
+
+def _reason(error: duckdb.Error) -> str:
+    return str(error).partition("\n")[0]
