@@ -7,6 +7,7 @@ import typer
 
 from aws_pricing_to_bq.cli.command import EXIT_PARTIAL, command
 from aws_pricing_to_bq.cli.output import Format, FormatOption, print_rows
+from aws_pricing_to_bq.errors import describe
 from aws_pricing_to_bq.logs import tell
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ def load(
             return
         run = _load(settings, request)
         print(f"run_id={run.run_id} run_date={run.day} {_counts(run)}")
+        _tell_changes(settings, run)
         exit_if_any_failed(run.failures)
 
 
@@ -86,6 +88,7 @@ def job(
         if not run.failures:
             tell("load succeeded")  # the deployment's alert watches for this line
         print(f"done. run_id={run.run_id} {_counts(run)}")
+        _tell_changes(settings, run)
         exit_if_any_failed(run.failures)
 
 
@@ -100,6 +103,19 @@ def _load(settings: "Settings", request: "Request") -> "Run":
     from aws_pricing_to_bq import library
 
     return library.load(settings, **vars(request))
+
+
+def _tell_changes(settings: "Settings", run: "Run") -> None:
+    if not (run.changed or run.retired):
+        tell("no price changes in this run")
+        return
+    from aws_pricing_to_bq import library
+    from aws_pricing_to_bq.prices.changes import summary
+
+    try:
+        tell(summary(library.connect(settings), run.day))
+    except Exception as error:
+        tell(f"the prices are published, but their changes could not be counted: {describe(error)}", logging.WARNING)
 
 
 def _counts(run: "Run") -> str:

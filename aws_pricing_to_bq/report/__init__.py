@@ -1,0 +1,1 @@
+"""Self-contained HTML pages, made from the rows of `prices` and `costs`."""
