@@ -39,6 +39,7 @@ def _day_option(help: str) -> Any:
     return typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help=help)
 
 
+Out = Annotated[Path, typer.Option(metavar="FILE.html", dir_okay=False, help="Where to write the page.")]
 Since = Annotated[datetime | None, _day_option("Only changes from this UTC day on, like 2026-03-01.")]
 Until = Annotated[datetime | None, _day_option("Only changes up to and on this UTC day.")]
 Services = Annotated[
@@ -95,7 +96,7 @@ def for_reading(changes: "Rows") -> "Rows":
 
 @app.command()
 def report(
-    out: Annotated[Path, typer.Option(metavar="FILE.html", dir_okay=False, help="Where to write the page.")],
+    out: Out,
     since: Since = None,
     until: Until = None,
     service: Services = None,
