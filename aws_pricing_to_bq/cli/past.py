@@ -1,8 +1,9 @@
 """Commands about what changed."""
 
 import sys
+from dataclasses import replace
 from datetime import date, datetime
-from itertools import groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -80,7 +81,10 @@ def changes(
             change_type=change_type,
             limit=_TABLE_ROWS if limit is None and is_table else limit,
         ) as answer:
-            print_rows(for_reading(answer) if is_table else answer, style)
+            if not is_table:
+                print_rows(answer, style)
+            elif first := list(islice(answer.tuples, 1)):
+                print_rows(for_reading(replace(answer, tuples=chain(first, answer.tuples))))
         sys.stdout.flush()
         for note in answer.notes:
             tell(note)
@@ -110,7 +114,9 @@ def report(
         from aws_pricing_to_bq import library
         from aws_pricing_to_bq.report.prices import write_report
 
-        write_report(library.connect(settings), out, since=_day(since), until=_day(until), service=service, region=region)
+        write_report(
+            library.connect(settings), out, since=_day(since), until=_day(until), service=service, region=region
+        )
         print(f"wrote {out}")
 
 
