@@ -64,7 +64,7 @@ def _part(currency: str, rows: Mapping[str, list[Row]]) -> Row:
         "daily": rows["daily"] and charts.stacked_days(daily, written),
         "iceberg": iceberg and charts.iceberg(map(_iceberg_amount, iceberg), written),
         "iceberg_lines": {kind: _iceberg_lines(iceberg, kind, recent) for kind in ("Net Charges", "Discounts")},
-        "movers": [row | {"split": _split(row)} for row in rows["movers"] if row["delta_3"]][:_ROWS],
+        "movers": [row | {"split": _split(row)} for row in rows["movers"] if round(row["delta_3"] or 0, 2)][:_ROWS],
         "unused": _largest(unused, "unused_cost"),
         "buying": _largest(buying, "cost"),
     }

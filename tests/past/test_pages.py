@@ -160,7 +160,7 @@ def test_the_bill_page_shows_what_the_models_hold(browser, billed, tmp_path):
         assert shown["Cost in Apr 2026"] == in_april("accrual_cost", "cloudstats_bill")
         assert shown["Commitments could save"] == in_april("max_saving", "cloudstats_buying_efficiency") > 0
         assert shown["Unused commitments"] == in_april("IF(is_unused_commitment, cost, 0)", "cloudstats") > 0
-        assert page.locator(".daily .bars .trace").first.locator(".point").count() == 51
+        assert page.locator(".daily .trace.bars").first.locator(".point").count() == 51
         iceberg = {row[0]: row[-1] for row in table_rows(page, ".iceberg")}
         discounts = in_april("IF(iceberg_cost < 0, iceberg_cost, 0)", "cloudstats_bill_iceberg")
         assert amount(iceberg["All discounts"]) == discounts < 0
