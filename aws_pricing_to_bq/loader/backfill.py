@@ -95,15 +95,12 @@ class _Filler:
         self._files = files
         self._failed: set[OfferFile] = set()
         self._plan()
-        current = self._holdings.state.current
-        self._row_counts = {key: each.row_count for key, each in current.items()}
-        self._sizes = {key: each.size_bytes or 0 for key, each in current.items()}
 
     def fill(self) -> None:
         pool = Pool(min(self._settings.worker_processes, self._settings.aws_max_workers))
         memory = Memory(pool.pids)
         with memory.watching():
-            while batch := _next_batch(self._pending, self._row_counts):
+            while batch := _next_batch(self._pending, self._holdings.row_counts):
                 log.info("%d archived files to go", sum(map(len, self._pending.values())))
                 # A stager for each batch, so that staged files are neither kept nor read again.
                 with staging(self._settings, self._warehouse.bucket, uuid4().hex, pool, memory) as stager:
@@ -117,11 +114,12 @@ class _Filler:
         }
 
     def _stage(self, stager: Stager, batch: list[Span]) -> list[Span]:
-        stager.stage([span.file for span in batch], self._sizes)
+        stager.stage([span.file for span in batch], self._holdings.sizes)
         for span in batch:
             file, name = span.file, f"{span.file.key} of {span.valid_from}"
             if staged := stager.staged.get(file):
-                self._row_counts[file.key], self._sizes[file.key] = staged.row_count, staged.size_bytes
+                self._holdings.row_counts[file.key] = staged.row_count
+                self._holdings.sizes[file.key] = staged.size_bytes
                 if unknown := ", ".join(staged.unknown_term_types):
                     self._outcome.failures[name] = f"terms of unknown shape left out: {unknown}"
             else:

@@ -35,17 +35,21 @@ class Holdings:
     state: State = field(default_factory=State)
     first_recorded: dict[FileKey, Held] = field(default_factory=dict)
     archived: defaultdict[FileKey, list[Held]] = field(default_factory=lambda: defaultdict(list))
+    row_counts: dict[FileKey, int] = field(default_factory=dict)  # of any version, to size batches
+    sizes: dict[FileKey, int] = field(default_factory=dict)
 
 
 def read_holdings(warehouse: Warehouse, now: datetime) -> Holdings:
     today = now.astimezone(UTC).date()
     running = warehouse.query(SQL("backfill_horizon"), {"today": today, "dead_before": now - timedelta(days=1)})
     holdings = Holdings(running.one()["first_day"], read_state(warehouse, today))
-    for *key, valid_from, valid_to, is_archived, version in warehouse.query(SQL("backfill_held")).tuples:
-        if is_archived:
-            holdings.archived[FileKey(*key)].append(Held(valid_from, valid_to, version))
+    for row in warehouse.query(SQL("backfill_held")):
+        key, held = FileKey(*map(row.pop, FileKey._fields)), Held(*map(row.pop, Held._fields))
+        holdings.row_counts[key], holdings.sizes[key] = row["row_count"], row["size_bytes"] or 0
+        if row["is_archived"]:
+            holdings.archived[key].append(held)
         else:
-            holdings.first_recorded[FileKey(*key)] = Held(valid_from, valid_to, version)
+            holdings.first_recorded[key] = held
     return holdings
 
 
