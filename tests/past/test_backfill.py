@@ -3,7 +3,7 @@
 import json
 import random
 from datetime import UTC, date, datetime, time, timedelta
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import pytest
 
@@ -15,7 +15,7 @@ from aws_pricing_to_bq.pricelist.source import Source, SourceOptions
 from aws_pricing_to_bq.sample.tree import PriceTree
 from tests.conftest import ENGINES
 from tests.support.offers import V1, V2, V3, offer, public_data, savings_plan
-from tests.support.past import backfill_on
+from tests.support.past import backfill_on, figures, report
 from tests.support.product import day
 
 JANUARY, FEBRUARY, MID_FEBRUARY = date(2026, 1, 1), date(2026, 2, 1), date(2026, 2, 15)
@@ -99,6 +99,13 @@ def test_what_loads_recorded_stays_as_it_was(filled):
 def test_what_did_not_change_is_stored_once(filled, table):
     sql = f"SELECT valid_from, valid_to FROM {table} WHERE is_archived AND sku = 'same'"
     assert filled.tuples(sql) == [(JANUARY, day(1))]
+
+
+def test_the_page_draws_archived_changes(filled, tmp_path):
+    by_day, *histories = figures(report(filled, tmp_path))
+    assert {bars["name"]: bars["y"] for bars in by_day["data"]} == {"S": [4, 1], "Plan": [1]}
+    levels = [[price for price, _ in groupby(filter(None, each["data"][0]["y"]))] for each in histories]
+    assert sorted(levels) == [[1, 2, 1], [2, 1.5], [4, 3]]
 
 
 def test_repeating_it_stores_nothing(filled):

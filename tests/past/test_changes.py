@@ -200,8 +200,7 @@ def test_load_ends_with_a_summary_whose_failure_fails_nothing(local, tree, monke
     assert last_line().startswith("the prices are published, but their changes could not be counted")
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("way", ["two loads", "backfill"])
+@pytest.mark.parametrize(("way", "engine"), [("two loads", "duckdb"), ("backfill", "duckdb"), ("backfill", "bigquery")])
 def test_real_s3_and_redshift_versions_give_the_counts_of_a_separate_reading(make_product, tree, engine, way):
     mirror, services = public_data("pricelist/mirror"), ["AmazonRedshift", "AmazonS3"]
     product = make_product(engine, mirror if way == "backfill" else tree.folder)

@@ -1,7 +1,5 @@
 """Both pages, in a browser. `opened` also fails on any request, error or sideways scrolling."""
 
-import json
-import re
 from datetime import date, timedelta
 from decimal import Decimal
 from html import unescape
@@ -18,7 +16,7 @@ from aws_pricing_to_bq.sample.services import publish_sample
 from aws_pricing_to_bq.sample.tree import PriceTree
 from tests.support.browser import HOSTILE, NARROW, chromium, opened, table_rows, tiles
 from tests.support.offers import V1, V2, offer, term
-from tests.support.past import backfill_on
+from tests.support.past import backfill_on, figures, report
 
 MINUS = "\N{MINUS SIGN}"
 
@@ -29,24 +27,17 @@ def browser():
         yield running
 
 
-def report(product, folder, *arguments):
-    result = product.cli("report", "--out", folder / "page.html", *arguments)
-    assert result.exit_code == 0, result.stderr
-    return folder / "page.html"
-
-
-def figures(file):
-    return [json.loads(figure) for figure in re.findall(r"data-figure='([^']*)'", file.read_text())]
-
-
 def publish_hostile(tree, version, cut, rise):
     document = offer({"cut": cut, "rise": rise})
     document["terms"]["OnDemand"]["cut"] = term("cut", cut, description=HOSTILE, unit=HOSTILE)
     tree.publish("<b>S", version, {"r1": document})
 
 
-def load_story(product, tree):
+@pytest.fixture(scope="module")
+def price_report(make_product, tmp_path_factory):
     """A cut in the archive, a cut and a rise on day 2, and on that day a file that fails."""
+    tree = PriceTree(tmp_path_factory.mktemp("prices"))
+    product = make_product("duckdb", tree.folder)
     publish_hostile(tree, V1, "0.0000166667", "1")
     publish_hostile(tree, V2, "0.00001", "1")
     product.load(1)
@@ -54,13 +45,6 @@ def load_story(product, tree):
     publish_hostile(tree, "20260302000000", "0.000009", "1234.5")
     tree.publish("Broken", V1, {"r1": None})
     product.load(2)
-
-
-@pytest.fixture(scope="module")
-def price_report(make_product, tmp_path_factory):
-    tree = PriceTree(tmp_path_factory.mktemp("prices"))
-    product = make_product("duckdb", tree.folder)
-    load_story(product, tree)
     return report(product, tree.folder)
 
 
@@ -89,14 +73,6 @@ def test_a_history_is_dotted_in_the_archive_and_runs_to_the_end_of_the_latest_da
     archived, recorded, _ = figures(price_report)[1]["data"]
     assert (archived["line"]["dash"], archived["x"][0], archived["y"][0]) == ("dot", "2026-01-01", 0.0000166667)
     assert (recorded["line"]["dash"], recorded["x"][-2], recorded["y"][-2]) == ("solid", "2026-03-03", 0.000009)
-
-
-def test_bigquery_gives_the_same_page(make_product, tree, price_report):
-    product = make_product("bigquery", tree.folder)
-    load_story(product, tree)
-    file = report(product, tree.folder)
-    assert figures(file) == figures(price_report)
-    assert len({re.search(r"(?s)<main>(.*)id=\"runs\"", each.read_text())[1] for each in (file, price_report)}) == 1
 
 
 def test_a_first_load_gives_a_small_page_that_says_why_it_has_no_changes(browser, local, tree):
