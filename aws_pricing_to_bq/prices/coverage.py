@@ -60,6 +60,8 @@ class Coverage:
         if not files:
             raise NotLoadedError(f"{warehouse} has no prices yet; run `aws-pricing-to-bq load` first")
         scopes = warehouse.query(SQL("scopes"), parameters).tuples
+        if not (scopes or asked):
+            raise NotLoadedError(f"{warehouse} has only past prices; give --as-of, or run `aws-pricing-to-bq load`")
         return cls(asked, files, [(day, msgspec.json.decode(scope or "{}", type=_Scope)) for scope, day in scopes])
 
     @property

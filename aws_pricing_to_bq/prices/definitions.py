@@ -11,7 +11,7 @@ LATEST = date(9999, 12, 30)  # only open periods hold this day
 INSTANCE_SERVICES = ("AmazonEC2", "AmazonRDS", "AmazonElastiCache", "AmazonES", "AmazonRedshift", "AmazonSageMaker")
 
 # What a SKU counts as where its file lacks the attribute, in lower case.
-ASSUMED = {
+_ASSUMED = {
     "operating_system": "linux",
     "tenancy": "shared",
     "software": "na",
@@ -21,12 +21,12 @@ ASSUMED = {
 
 
 def equals(column: str, lower_case: str) -> str:
-    return f"LOWER(COALESCE({column}, '{ASSUMED.get(column, '')}')) = {lower_case}"
+    return f"LOWER(COALESCE({column}, '{_ASSUMED.get(column, '')}')) = {lower_case}"
 
 
 # What makes a SKU the ordinary one among its look-alikes, by column.
 ORDINARY = {
-    **{column: equals(column, f"'{value}'") for column, value in ASSUMED.items()},
+    **{column: equals(column, f"'{value}'") for column, value in _ASSUMED.items()},
     "license_model": "LOWER(COALESCE(license_model, '')) NOT LIKE 'bring your own%'",
     # Surcharges and Outposts rates have the attributes of the instance itself.
     "usage_type": "NOT REGEXP_CONTAINS(COALESCE(usage_type, ''), 'ExtendedSupport|SyncDurability|Outpost')",

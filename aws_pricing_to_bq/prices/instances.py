@@ -12,7 +12,7 @@ from aws_pricing_to_bq.prices.answer import Answer, Row
 from aws_pricing_to_bq.prices.coverage import Coverage
 from aws_pricing_to_bq.prices.definitions import INSTANCE_SERVICES
 from aws_pricing_to_bq.prices.lookalikes import attribute, telling_attributes
-from aws_pricing_to_bq.prices.names import Names, one_of, split
+from aws_pricing_to_bq.prices.names import Names, one_of, some, split
 from aws_pricing_to_bq.prices.selection import Selection, Where, wanted_values
 from aws_pricing_to_bq.warehouse import Warehouse
 
@@ -78,6 +78,8 @@ def price(
     telling = [name for name in _add_telling(rows) if name not in _IN_PRICE_COLUMNS]
     files = chosen.coverage.of({row["service_code"] for row in rows}, chosen.regions)
     notes = [*chosen.coverage.notes(files), *_cautions(rows)]
+    if absent := set(chosen.regions) - {row["region_code"] for row in rows}:
+        notes.append(f"Nothing matches in {some(absent)}.")
     if len(shown) < len(rows):
         notes.append(f"These are the cheapest {len(shown):,} of {len(rows):,}; --limit shows more.")
     columns = ["region_code", *_HARDWARE, "operating_system", "engine", "tenancy", *telling]

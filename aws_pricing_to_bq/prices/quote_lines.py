@@ -132,9 +132,9 @@ def _rows(header: list[str], records: _Records) -> tuple[dict[int, dict[str, str
 
 def _is_remark(row: dict[str, str], cells: list[str]) -> bool:
     first, *rest = filter(None, cells)
-    is_total = folded(first) in ("total", "totals", "subtotal", "grandtotal", "sum")
+    is_total = folded(first) in ("total", "totals", "subtotal", "grandtotal", "sum") and not row["region"]
     is_lone_text = not rest and not row["quantity"] and not any(mark in first for mark in _SEPARATORS)
-    return (first.startswith("#") and not row["usage_type"]) or is_total or is_lone_text
+    return is_total or is_lone_text or (first.startswith("#") and not row["usage_type"])
 
 
 def _has_separators(cell: str, width: int) -> bool:

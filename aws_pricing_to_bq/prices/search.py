@@ -5,14 +5,17 @@ from datetime import date
 from typing import Any
 
 from aws_pricing_to_bq.errors import UsageError
-from aws_pricing_to_bq.prices.answer import Answer
+from aws_pricing_to_bq.prices.answer import Answer, Row
 from aws_pricing_to_bq.prices.coverage import Coverage
 from aws_pricing_to_bq.prices.definitions import SQL
 from aws_pricing_to_bq.prices.names import REGION_PREFIX, Names, one_of
 from aws_pricing_to_bq.warehouse import Warehouse
-from aws_pricing_to_bq.warehouse.rows import Rows
 
 MAX_WORDS = 12
+_COLUMNS = (
+    *("service_code", "region_code", "usage_type", "operation", "starting_range", "ending_range"),
+    *("price_per_unit", "currency", "unit", "description", "sku"),
+)
 _NAMES = ("usage_type", "service_code", "service_name", "product_family", "operation", "operating_system")
 # By the name's shape, family.size: a condition on one column is applied as the table is read.
 _IS_NO_EC2_TYPE = "instance_type IS NULL OR instance_type NOT LIKE '%.%' OR instance_type LIKE '%.%.%'"
@@ -35,8 +38,7 @@ def search(
     coverage = Coverage.read(warehouse, as_of)
     services, regions = coverage.services(service), coverage.regions(region)
     files = coverage.require(services, regions)
-    found = _best(warehouse, words, {"day": coverage.day, "most": limit + 1}, services, regions)
-    rows = list(found)
+    rows = _best(warehouse, words, {"day": coverage.day, "most": limit + 1}, services, regions)
     matched = {row["service_code"] for row in rows}
     # A file that lacks the day might have matched, so it is named whatever its service.
     notes = list(coverage.notes([f for f in files if not (rows and f.has_day) or f.service_code in matched]))
@@ -48,12 +50,12 @@ def search(
         notes.append("No price has all of these words. Try fewer; EC2 instances are found by their type, as in m7g.")
     if not (rows or regions):
         notes.append("With --region, the products' attributes are searched too.")
-    return Answer.of(found.columns, rows[:limit], notes)
+    return Answer.of(_COLUMNS, rows[:limit], notes)
 
 
 def _best(
     warehouse: Warehouse, words: list[str], parameters: dict[str, Any], services: list[str], regions: list[str]
-) -> Rows:
+) -> list[Row]:
     named = {f"word_{index}": word for index, word in enumerate(words)}
     parameters |= {"region_prefix": REGION_PREFIX, **named}
 
@@ -68,21 +70,25 @@ def _best(
             f"AND ({_IS_NO_EC2_TYPE} OR {names_type}) AND {condition}"
         )
 
-    def prices(only: str) -> Rows:
-        return warehouse.query(SQL("search", only=only, order=order), parameters)
+    def prices(only: str) -> list[Row]:
+        return list(warehouse.query(SQL("search", columns=", ".join(_COLUMNS), only=only, order=order), parameters))
 
     is_named = each_word_in(*_NAMES)
     hits = " + ".join(f"IF({_has('usage_type', word)}, 1, 0)" for word in named)
     order = SQL("search_order", is_named=is_named, hits=hits)
     if regions:
         return prices(within(services, regions, each_word_in(*_NAMES, "description", _ATTRIBUTE_VALUES)))
-    # Products whose names have every word rank first. Where they fill the answer, only their files' rates are read.
-    best = list(warehouse.query(SQL("search_files", only=within(services, (), is_named), order=order), parameters))
-    if len(best) == parameters["most"]:
-        found = prices(within({row["service_code"] for row in best}, {row["region_code"] for row in best}, is_named))
-        if len(list(found.tuples)) == parameters["most"]:
-            return found
-    return prices(within(services, (), each_word_in(*_NAMES, "description")))
+    # Products whose names have every word rank first, and only their files' rates need reading.
+    most, rows = parameters["most"], []
+    if best := list(warehouse.query(SQL("search_files", only=within(services, (), is_named), order=order), parameters)):
+        rows = prices(within({row["service_code"] for row in best}, {row["region_code"] for row in best}, is_named))
+    if len(rows) < most == len(best):  # some of them have no pay-as-you-go price
+        rows = prices(within(services, (), is_named))
+    if len(rows) < most:
+        is_described = f"({' OR '.join(_has('description', word) for word in named)})"
+        rest = f"{is_described} AND {each_word_in(*_NAMES, 'description')} AND ({is_named}) IS NOT TRUE"
+        rows += prices(within(services, (), rest))
+    return rows
 
 
 def _has(column: str, parameter: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from aws_pricing_to_bq.errors import PricingError, UnknownNameError, UsageError
 from aws_pricing_to_bq.prices.answer import Row
 from aws_pricing_to_bq.prices.coverage import Coverage
-from aws_pricing_to_bq.prices.definitions import ASSUMED, ORDINARY, equals
+from aws_pricing_to_bq.prices.definitions import ORDINARY, equals
 from aws_pricing_to_bq.prices.names import folded, one_of, some
 from aws_pricing_to_bq.warehouse import Warehouse
 
@@ -108,14 +108,16 @@ class Selection:
             return PricingError(f"{self._what} has no instances")
         sql = "SELECT DISTINCT instance_type FROM aws_instances_as_of(@day)"
         known = [name for (name,) in warehouse.query(sql, self._parameters()).tuples]
-        return UnknownNameError("instance type", self.instance_type, known)
+        error = UnknownNameError("instance type", self.instance_type, known)
+        likeliest = self.services[0]
+        return error if self.coverage.of([likeliest]) else PricingError(f"{error} ({likeliest} is not loaded)")
 
     def _no_such(self, column: str, values: Sequence[str | None]) -> PricingError:
-        others = some((value or ASSUMED.get(column) or "none" for value in values), most=8)
+        others = some(filter(None, values), most=8) or "none"
         if column == "region_code":
-            return PricingError(f"{self._what} is not sold in {some(self.regions)}; it is in {others}")
+            return PricingError(f"{self._what} has no price in {some(self.regions)}; it has in {others}")
         if column in self.wanted:
-            return PricingError(f"no SKU of {self._what} has {column}={self.wanted[column]}; there is {others}")
+            return PricingError(f"no SKU of {self._what} has {column}={self.wanted[column]}; it has {others}")
         return PricingError(
             f"no SKU of {self._what} has the ordinary {column}; choose with --where {column}=VALUE from {others}"
         )

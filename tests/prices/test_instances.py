@@ -33,10 +33,7 @@ def test_one_ordinary_sku_a_region_cheapest_first_within_each_currency(shop):
     [
         ("--region US-WEST-2 --os linux --tenancy SHARED", ["OREGON"]),
         ("--os WINDOWS", ["WINDOWS"]),
-        ("--tenancy dedicated", ["DEDICATED"]),
         ("--where MarketOption=capacityblock", ["BLOCK"]),
-        ("--where operation=runinstances:0800", ["BYOL"]),
-        ("--where locationtype=aws-local-zone", ["ZONE"]),
     ],
 )
 def test_selectors(shop, arguments, expected):
@@ -49,6 +46,9 @@ def test_selectors(shop, arguments, expected):
         ("m7g.large --region us-east-1,us-west-2 --region cn-north-1", ["BEIJING", "OREGON", "LINUX"]),
         ("m7g.large --where usageType=UnusedBox:m7g.large", ["UNUSED"]),
         ("m7g.large --where sku=byol", ["BYOL"]),
+        ("m7g.large --tenancy dedicated", ["DEDICATED"]),
+        ("m7g.large --where operation=runinstances:0800", ["BYOL"]),
+        ("m7g.large --where locationtype=aws-local-zone", ["ZONE"]),
         ("m7g.large --os windows --where licenseModel=*", ["BYOL", "WINDOWS"]),
         ("m7g.large --where capacity_status=AllocatedCapacityReservation", ["RESERVATION"]),
         ("db.m7g.large --engine postgres --where deployment-option=multi-az", ["PG2"]),
@@ -106,6 +106,11 @@ def test_several_matches_show_what_tells_them_apart(shop):
     assert "differ in databaseEngine, deploymentOption" in answer.notes[-1]
 
 
+def test_a_region_without_a_match_is_named(local_shop):
+    answer = price(local_shop.warehouse, "x1.32xlarge", region=["us-east-1", "us-west-2"])
+    assert len(answer.tuples) == 1 and answer.notes[-1] == "Nothing matches in us-west-2."
+
+
 def test_a_table_drops_empty_columns_and_notes_go_to_stderr(local_shop):
     result = local_shop.cli("price", "m7g.large", "--where", "marketoption=CapacityBlock")
     assert len(result.stdout.splitlines()) == 3 and "engine" not in result.stdout
@@ -116,7 +121,7 @@ def test_a_table_drops_empty_columns_and_notes_go_to_stderr(local_shop):
     ("arguments", "words"),
     [
         ("m7g.larg", "unknown instance type 'm7g.larg'; did you mean m7g.large"),
-        ("m7g.large --os plan9", "operating_system=plan9; there is Linux, Windows"),
+        ("m7g.large --os plan9", "operating_system=plan9; it has Linux, Windows"),
     ],
 )
 def test_no_match_says_what_would(shop, arguments, words):
@@ -129,9 +134,9 @@ def test_no_match_says_what_would(shop, arguments, words):
     [
         ("price m7g.large --region us-esat-1", 1, "did you mean us-east-1"),
         ("price m7g.large --region eu-west-1", 1, "no prices of AmazonEC2 or AmazonRedshift are loaded in eu-west-1"),
-        ("price x1.32xlarge --region us-west-2", 1, "not sold in us-west-2; it is in us-east-1"),
+        ("price x1.32xlarge --region us-west-2", 1, "no price in us-west-2; it has in us-east-1"),
         ("price mac1.metal", 1, "--where tenancy=VALUE from Host"),
-        ("price db.m7g.large --engine oracle", 1, "there is MySQL, PostgreSQL"),
+        ("price db.m7g.large --engine oracle", 1, "it has MySQL, PostgreSQL"),
         ("price db.m7g.large --where deploymentOpton=x", 1, "did you mean deploymentOption"),
         ("price m7g.large' --os x'", 1, "unknown instance type"),
         ("price --min-vcpu 999 --region us-east-1", 1, "at least 999 vcpus"),

@@ -118,6 +118,7 @@ def test_mistakes_in_the_arguments(local_shop, arguments, code, words):
         "sep=;\nOur quote, 2026;;;\n\nService;Region;Usage Type;QUANTITY\nS;R;U;614.400\n;;;\nS;R;V;1.234,5\n",
         'Qty\tusageType\tregion_code\tservice_code\n"614,400"\tU\tR\tS\n"1,234.50"\tV\tR\tS\n',
         "service | region | usage-type | quantity\n S | R | U | 614\xa0400\nS | R | V | 1'234.5",
+        f"note,{HEADER}\ntotal,S,R,U,614400\n#2,S,R,V,1234.5",
         f",{HEADER},\n0,S,R,U,6.144E+05,\n,{HEADER},\n1,S,R,V,+1234.5,\n",
         f'{HEADER},note\nS,R,U,614400,"two\nlines, café"\n# a comment\nS,R,V,1234.5\nTotal,,,615634.5'.encode("cp1252"),
     ],

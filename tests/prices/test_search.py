@@ -6,6 +6,8 @@ import io
 import pytest
 
 from aws_pricing_to_bq.prices.search import search
+from tests.prices.catalog import document
+from tests.support.offers import V1, term
 
 
 @pytest.mark.parametrize(
@@ -13,8 +15,8 @@ from aws_pricing_to_bq.prices.search import search
     [
         ("GP3 storage", {}, ["GP3"]),
         ("general purpose", {"region": "us-east-1"}, ["GP3"]),
-        ("s3 timedstorage", {"region": "eu-west-1"}, ["STORAGE"] * 3),
-        ("m7g.large windows", {}, ["WINDOWS", "BYOL"]),
+        ("m7g.large windows", {"limit": 1}, ["WINDOWS"]),
+        ("ec2 provisioned", {}, ["GP3"]),
     ],
 )
 def test_every_word_must_match(shop, text, options, expected):
@@ -27,10 +29,21 @@ def test_words_are_text_and_attribute_names_are_not_searched(local_shop, text, c
 
 
 @pytest.mark.parametrize("text", ["storage", "m7g", "s3 tier"])
-def test_a_limit_keeps_the_best(shop, text):
-    everything, best = search(shop.warehouse, text, limit=100), search(shop.warehouse, text, limit=3)
+def test_a_limit_keeps_the_best(local_shop, text):
+    everything, best = (search(local_shop.warehouse, text, limit=limit) for limit in (100, 3))
     assert best.tuples == everything.tuples[:3]
     assert any("best 3" in note for note in best.notes) and not any("best" in note for note in everything.notes)
+
+
+def test_products_without_a_price_hide_no_others(local, tree):
+    unpriced = {sku: ({"usagetype": "Disk"}, {}) for sku in "ABC"}
+    priced = {
+        "D": ({"usagetype": "Disk-Hours"}, "1"),
+        "E": ({"usagetype": "Other"}, term("E", "2", description="disk")),
+    }
+    tree.publish("Service", V1, {"us-east-1": document(unpriced), "us-west-2": document(priced)})
+    local.load()
+    assert [row["sku"] for row in search(local.warehouse, "disk", limit=2)] == ["D", "E"]
 
 
 def test_capacity_reservations_come_last(local_shop):

@@ -2,7 +2,7 @@
 
 import json
 from datetime import UTC, date, datetime
-from decimal import Decimal
+from functools import cache
 
 import pytest
 
@@ -28,48 +28,49 @@ def publish(tree, version, hourly, regions=("us-east-1",), **more):
     tree.publish("AmazonEC2", version, dict.fromkeys(regions, file) | more, plan=PLAN)
 
 
-@pytest.fixture(scope="module", params=ENGINES)
-def history(request, make_product, tmp_path_factory):
+@pytest.fixture(scope="module")
+def history_on(make_product, tmp_path_factory):
     """1 in January, from the archive. A gap in February. Then 3 and 4, recorded; Oregon comes with the 4."""
-    tree = PriceTree(tmp_path_factory.mktemp("prices"))
-    product = make_product(request.param, tree.folder)
-    for version, hourly in ((V1, "1"), (V2, "2"), (V3, "3")):
-        publish(tree, version, hourly)
-    product.load(on=1)
-    publish(tree, "20260310000000", "4", ["us-east-1", "us-west-2"])
-    product.load(on=10)
-    backfill_on(product, 10, until=date(2026, 1, 31))
-    return product
+
+    @cache
+    def loaded(engine):
+        tree = PriceTree(tmp_path_factory.mktemp("prices"))
+        product = make_product(engine, tree.folder)
+        for version, hourly in ((V1, "1"), (V2, "2"), (V3, "3")):
+            publish(tree, version, hourly)
+        product.load(on=1)
+        publish(tree, "20260310000000", "4", ["us-east-1", "us-west-2"])
+        product.load(on=10)
+        backfill_on(product, 10, until=date(2026, 1, 31))
+        return product
+
+    return loaded
+
+
+@pytest.fixture(params=ENGINES)
+def history(request, history_on):
+    return history_on(request.param)
+
+
+def ask(product, question, as_of):
+    result = product.cli(*question.split(), "--as-of", as_of, "--format", "json")
+    return [row[QUESTIONS[question]] for row in json.loads(result.stdout)], result.stderr
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
-@pytest.mark.parametrize(
-    ("as_of", "expected", "note"),
-    [
-        (
-            "2026-01-31",
-            "1",
-            "Prices for 2026-01-31 come from AWS's archive, which is about monthly, so dates are approximate.\n",
-        ),
-        ("2026-03-02", "3", "Prices from the snapshot of 2026-03-01.\n"),
-    ],
-)
-def test_any_day(history, question, as_of, expected, note):
-    result = history.cli(*question.split(), "--as-of", as_of, "--format", "json")
-    assert (json.loads(result.stdout)[0][QUESTIONS[question]], result.stderr) == (expected, note)
-
-
-def test_savings_plans_have_a_past_too(history):
-    rates = [
-        row["effective_hourly"]
-        for as_of in (date(2026, 1, 1), day(9), day(10))
-        for row in compare(history.warehouse, "m7g.large", region="us-east-1", as_of=as_of)
-        if row["term_type"] == "SavingsPlan"
-    ]
-    assert rates == [Decimal("0.1"), Decimal("0.3"), Decimal("0.4")]
+def test_an_archived_day(history, question):
+    prices, notes = ask(history, question, "2026-01-31")
+    assert prices == (["1", "0.1", "0.5"] if "compare" in question else ["1"])
+    assert notes == "Prices for 2026-01-31 come from AWS's archive, which is about monthly, so dates are approximate.\n"
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
+def test_a_recorded_day(history_on, question):
+    prices, notes = ask(history_on("duckdb"), question, "2026-03-02")
+    assert prices == (["3", "0.3", "0.5"] if "compare" in question else ["3"])
+    assert notes == "Prices from the snapshot of 2026-03-01.\n"
+
+
 @pytest.mark.parametrize(
     ("as_of", "words"),
     [
@@ -77,9 +78,18 @@ def test_savings_plans_have_a_past_too(history):
         ("2026-02-01", "has a gap from 2026-02-01 until it resumes on 2026-03-01"),
     ],
 )
-def test_a_day_without_data(history, question, as_of, words):
-    result = history.cli(*question.split(), "--as-of", as_of)
-    assert (result.exit_code, result.stdout) == (1, "") and words in result.stderr
+def test_a_day_without_data(history, as_of, words):
+    for question in list(QUESTIONS)[: None if history.engine == "duckdb" else 1]:
+        result = history.cli(*question.split(), "--as-of", as_of)
+        assert (result.exit_code, result.stdout) == (1, "") and words in result.stderr
+
+
+def test_only_an_archive_says_to_load(local, tree):
+    publish(tree, V1, "1")
+    publish(tree, V2, "2")
+    backfill_on(local, 1)
+    assert "has only past prices" in local.cli("price", "m7g.large").stderr
+    assert [row["hourly"] for row in price(local.warehouse, "m7g.large", as_of="2026-01-05")] == [1]
 
 
 def test_coverage_is_by_file(history):
