@@ -127,11 +127,11 @@ class Coverage:
         checked: dict[date, list[File]] = defaultdict(list)
         failed = []
         for file in files:
-            tries = [(day, scope.has_failed(file)) for day, scope in self.runs if scope.has(file)]
-            if tries and tries[0][1]:
+            for day, scope in (run for run in self.runs if run[1].has(file)):
+                if not scope.has_failed(file):
+                    checked[day].append(file)
+                    break
                 failed.append(file)
-            if last := next((day for day, has_failed in tries if not has_failed), None):
-                checked[last].append(file)
         if not checked:
             return
         oldest, newest = min(checked), max(checked)

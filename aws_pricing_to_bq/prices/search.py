@@ -78,17 +78,13 @@ def _best(
     order = SQL("search_order", is_named=is_named, hits=hits)
     if regions:
         return prices(within(services, regions, each_word_in(*_NAMES, "description", _ATTRIBUTE_VALUES)))
-    # Products whose names have every word rank first, and only their files' rates need reading.
-    most, rows = parameters["most"], []
-    if best := list(warehouse.query(SQL("search_files", only=within(services, (), is_named), order=order), parameters)):
+    # Products whose names have every word rank first. Where they fill the answer, only their files' rates are read.
+    best = list(warehouse.query(SQL("search_files", only=within(services, (), is_named), order=order), parameters))
+    if len(best) == parameters["most"]:
         rows = prices(within({row["service_code"] for row in best}, {row["region_code"] for row in best}, is_named))
-    if len(rows) < most == len(best):  # some of them have no pay-as-you-go price
-        rows = prices(within(services, (), is_named))
-    if len(rows) < most:
-        is_described = f"({' OR '.join(_has('description', word) for word in named)})"
-        rest = f"{is_described} AND {each_word_in(*_NAMES, 'description')} AND ({is_named}) IS NOT TRUE"
-        rows += prices(within(services, (), rest))
-    return rows
+        if len(rows) == len(best):
+            return rows
+    return prices(within(services, (), each_word_in(*_NAMES, "description")))
 
 
 def _has(column: str, parameter: str) -> str:
