@@ -1,5 +1,3 @@
-from functools import cache
-
 import pytest
 
 from aws_pricing_to_bq.sample.tree import PriceTree
@@ -8,26 +6,24 @@ from tests.prices.catalog import publish_catalog
 
 
 @pytest.fixture(scope="session")
-def catalog_on(make_product, tmp_path_factory):
-    """The invented catalog, loaded today, once for each engine. Tests only read it."""
+def catalog(tmp_path_factory):
     tree = PriceTree(tmp_path_factory.mktemp("catalog"))
     publish_catalog(tree)
-
-    @cache
-    def loaded(engine):
-        product = make_product(engine, tree.folder)
-        product.load()
-        return product
-
-    return loaded
+    return tree.folder
 
 
-@pytest.fixture(params=ENGINES)
-def shop(request, catalog_on):
-    return catalog_on(request.param)
+def loaded(product):
+    product.load()
+    return product
 
 
-@pytest.fixture
-def local_shop(catalog_on):
-    """For what the engine has no part in."""
-    return catalog_on("duckdb")
+@pytest.fixture(scope="session")
+def local_shop(make_product, catalog):
+    """The invented catalog on DuckDB, for what the engine has no part in. Tests only read it."""
+    return loaded(make_product("duckdb", catalog))
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def shop(request, make_product, catalog, local_shop):
+    """The same on each engine in turn."""
+    return local_shop if request.param == "duckdb" else loaded(make_product(request.param, catalog))

@@ -2,7 +2,6 @@
 
 import json
 from datetime import UTC, date, datetime
-from functools import cache
 
 import pytest
 
@@ -28,28 +27,18 @@ def publish(tree, version, hourly, regions=("us-east-1",), **more):
     tree.publish("AmazonEC2", version, dict.fromkeys(regions, file) | more, plan=PLAN)
 
 
-@pytest.fixture(scope="module")
-def history_on(make_product, tmp_path_factory):
+@pytest.fixture(scope="module", params=ENGINES)
+def history(request, make_product, tmp_path_factory):
     """1 in January, from the archive. A gap in February. Then 3 and 4, recorded; Oregon comes with the 4."""
-
-    @cache
-    def loaded(engine):
-        tree = PriceTree(tmp_path_factory.mktemp("prices"))
-        product = make_product(engine, tree.folder)
-        for version, hourly in ((V1, "1"), (V2, "2"), (V3, "3")):
-            publish(tree, version, hourly)
-        product.load(on=1)
-        publish(tree, "20260310000000", "4", ["us-east-1", "us-west-2"])
-        product.load(on=10)
-        backfill_on(product, 10, until=date(2026, 1, 31))
-        return product
-
-    return loaded
-
-
-@pytest.fixture(params=ENGINES)
-def history(request, history_on):
-    return history_on(request.param)
+    tree = PriceTree(tmp_path_factory.mktemp("prices"))
+    product = make_product(request.param, tree.folder)
+    for version, hourly in ((V1, "1"), (V2, "2"), (V3, "3")):
+        publish(tree, version, hourly)
+    product.load(on=1)
+    publish(tree, "20260310000000", "4", ["us-east-1", "us-west-2"])
+    product.load(on=10)
+    backfill_on(product, 10, until=date(2026, 1, 31))
+    return product
 
 
 def ask(product, question, as_of):
@@ -65,8 +54,8 @@ def test_an_archived_day(history, question):
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
-def test_a_recorded_day(history_on, question):
-    prices, notes = ask(history_on("duckdb"), question, "2026-03-02")
+def test_a_recorded_day(history, question):
+    prices, notes = ask(history, question, "2026-03-02")
     assert prices == (["3", "0.3", "0.5"] if "compare" in question else ["3"])
     assert notes == "Prices from the snapshot of 2026-03-01.\n"
 
