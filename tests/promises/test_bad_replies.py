@@ -165,8 +165,8 @@ def test_bad_values_fail_their_own_file_and_odd_text_stays_text(product, tree):
         "list": [],
         "missing": None,
     }
-    text = "'); DROP TABLE rate_periods; -- \"`${files}` @day \\ \x00 \u2028 😀"
-    tree.publish("S3", V1, bad | {"odd": changed(description=text), "feature": flat_rate("[0.1, 1e3]")})
+    text = "'); DROP TABLE rate_periods; -- \"`${files}` @day \\ \u2028 😀"
+    tree.publish("S3", V1, bad | {"odd": changed(description=text + "\x00"), "feature": flat_rate("[0.1, 1e3]")})
     entry = {"currentRegionIndexUrl": "/odd.json"}
     master = json.loads((tree.folder / "offers/v1.0/aws/index.json").read_text())
     tree.write("/offers/v1.0/aws/index.json", {"offers": master["offers"] | {text: entry}})
@@ -175,7 +175,7 @@ def test_bad_values_fail_their_own_file_and_odd_text_stays_text(product, tree):
     assert sorted(failures) == sorted(f"S3/{region}" for region in bad)
     assert [reason for reason in failures.values() if "Error:" in reason] == []
     assert {key[:2] for key in product.prices()} == {("S3", "odd"), ("S3", "feature"), (text, "../../x")}
-    assert product.value("SELECT description FROM aws_pricing WHERE region_code = 'odd'") == text
+    assert product.value("SELECT description FROM aws_pricing WHERE region_code = 'odd'") == text + "\x00"
     assert product.load().skipped == 3
 
 

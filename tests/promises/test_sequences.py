@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import pytest
 
+from aws_pricing_to_bq import library
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.loader.load import Request, load
 from aws_pricing_to_bq.sample.tree import PriceTree
-from aws_pricing_to_bq.warehouse.tables import DEFINITIONS
 from tests.support.offers import offer, savings_plan
 from tests.support.product import day
 
@@ -151,7 +151,7 @@ class World:
         now = datetime.combine(day(self.today), time(), UTC)
         try:
             with suppress(Killed):
-                load(product.settings, warehouse, DEFINITIONS, request, now)
+                load(product.settings, warehouse, library.definitions(), request, now)
                 is_finished = True
                 assert expected is not None, "it should have refused to shrink"
         except PricingError as error:
