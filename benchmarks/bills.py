@@ -15,7 +15,7 @@ from aws_pricing_to_bq.sample.tree import PriceTree
 from benchmarks import inputs
 from benchmarks.measure import MB, PRODUCT, heading, measure, require_same, show
 
-END, DAYS = date(2026, 3, 31), 59
+END = date(2026, 12, 31)
 _COPY = """
 import duckdb, sys
 offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
@@ -27,10 +27,12 @@ with duckdb.connect(sys.argv[1], config=offline) as connection:
 
 
 def bill(lines: int, layout: Layout, *, is_hourly: bool) -> Path:
+    """Two months of hourly lines, or a year of daily ones, which summing by day hardly makes fewer."""
+    months, days, lines_a_day = (2, 61, 24) if is_hourly else (12, 365, 1)
+
     def write(folder: Path) -> None:
-        resources = lines // (DAYS * (24 if is_hourly else 1))
-        options = {"more_resources": resources, "files_per_month": max(1, lines // 2_000_000)}
-        write_bill(folder, END, days=DAYS, layout=layout, is_hourly=is_hourly, **options)
+        size = {"more_resources": lines // (days * lines_a_day), "files_per_month": max(1, lines // months // 10**6)}
+        write_bill(folder, END, days=days, layout=layout, is_hourly=is_hourly, **size)
 
     write.__name__ = f"bill_{lines}_{layout}_{'hourly' if is_hourly else 'daily'}"
     return inputs.cached(write)()

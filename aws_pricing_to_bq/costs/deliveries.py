@@ -38,7 +38,8 @@ def find_deliveries(sources: Sequence[str], gcs_emulator_host: str | None) -> li
     named: dict[str, File] = {}
     for source in sources:
         store, path = locate(source, gcs_emulator_host)
-        if not (file := store.file(path)):
+        # Asking whether a prefix is a file takes a right that a policy for `prefix/*` does not give.
+        if source.endswith("/") or not (file := store.file(path)):
             below = list(_in_folder(path, store.files_below(path)))
             if not below:
                 raise PricingError(f"{store.uri(path)} has no manifest and no CSV, zip or Parquet file")

@@ -96,7 +96,7 @@ def _file_system(scheme: str, gcs_emulator_host: str | None) -> Any:
 
         if host := gcs_emulator_host:
             return GCSFileSystem(token="anon", endpoint_url=host if "://" in host else f"http://{host}", **fresh)
-        return GCSFileSystem(access="read_only", **fresh)
+        return GCSFileSystem(token="google_default", access="read_only", **fresh)
     from fsspec.implementations.local import LocalFileSystem
 
     return LocalFileSystem()
