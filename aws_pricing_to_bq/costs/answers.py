@@ -73,6 +73,14 @@ def missing(warehouse: Warehouse) -> list[str]:
             f"The price list matches only part of the usage cost: {', '.join(shares)}. Spot and Marketplace have no "
             "list price; for days before the first `load`, `aws-pricing-to-bq backfill` adds prices."
         )
+    if tags := dict(zip(stored.preferences.tag_columns, stored.preferences.tags, strict=True)):
+        counts = warehouse.query(
+            f"SELECT {', '.join(f'COUNT({name}) AS {name}' for name in tags)} FROM cur_daily"
+        ).one()
+        if unused := ", ".join(repr(tag) for name, tag in tags.items() if not counts[name]):
+            notes.append(
+                f"No line has the tag {unused}; check its spelling, and that it is activated for cost allocation."
+            )
     excess: Counter[str] = Counter()
     for part in stored.parts:
         excess[f"{part.date_month:%Y-%m}"] += 2 * part.multi_day_cnt - part.record_cnt

@@ -1,7 +1,7 @@
 """Refuses files that would count a month twice. Nothing says which of them is right, so the user must."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 from aws_pricing_to_bq.costs.deliveries import chunk_of
 from aws_pricing_to_bq.costs.staging import Chunk
@@ -13,18 +13,16 @@ def require_one_delivery(
     parts: Sequence[Part], chunks: Mapping[str, Chunk], are_copies: Callable[[str, str], bool]
 ) -> None:
     """`parts` are of one billing period."""
-    for first, second in combinations(parts, 2):
+    places = {part.stamp: chunk_of(chunks[part.stamp].file.path) for part in parts}
+    is_listed = chunks[parts[0].stamp].delivery.identity is not None  # a manifest vouches for its own chunks
+    for first, second in product(parts[:1], parts[1:]) if is_listed else combinations(parts, 2):
         one, other = chunks[first.stamp], chunks[second.stamp]
-        names, place, other_place = (
-            f"{first.file} and {second.file}",
-            chunk_of(one.file.path),
-            chunk_of(other.file.path),
-        )
+        names, place, other_place = f"{first.file} and {second.file}", places[first.stamp], places[second.stamp]
         if first.layout != second.layout:
             problem = f"{first.file} ({first.layout}) and {second.file} ({second.layout}) are two reports"
         elif one.delivery is not other.delivery:
             problem = f"{one.delivery.name} and {other.delivery.name} are two deliveries"
-        elif one.delivery.identity is not None:
+        elif is_listed:
             continue
         elif place and other_place and place[0] == other_place[0]:
             if place != other_place:

@@ -106,5 +106,9 @@ def test_names_and_tags_are_remembered(local, tmp_path):
 
 def test_a_report_of_whole_months_gives_no_movers_and_says_so(local, tmp_path):
     report = write(tmp_path / "r.csv", [line(f"2024-0{month}-01", "30", hours=720) for month in (4, 5, 6)])
-    assert "2024-04, 2024-05, 2024-06 has no daily lines" in local.cli("cur", "load", report).stderr
+    notes = local.cli("cur", "load", report, "--tag", "taem").stderr
+    assert ("2024-04, 2024-05, 2024-06 has no daily lines" in notes, "No line has the tag 'taem'" in notes) == (
+        True,
+        True,
+    )
     assert (local.json("cur", "show", "movers"), len(local.json("cur", "show"))) == ([], 3)

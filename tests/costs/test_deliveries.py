@@ -163,3 +163,10 @@ def test_a_run_that_is_overtaken_plans_again(local, tmp_path, monkeypatch):
     load(local, write(tmp_path / "april.csv", [line()]))
     assert totals(local) == {"2024-04": (1, 1), "2024-05": (1, 2)}
     assert local.value("SELECT COUNT(*) FROM cur_deliveries") == 2
+
+
+def test_a_manifest_without_files_does_not_bring_back_an_older_delivery(tmp_path):
+    deliver(tmp_path, "old", [line()])
+    (tmp_path / "prefix/r/20240401-20240501/old/r-Manifest.json").unlink()
+    (tmp_path / "prefix/r/20240401-20240501/r-Manifest.json").write_text('{"reportKeys": []}')
+    assert found_files(tmp_path) == []

@@ -1,5 +1,7 @@
 -- Grain: day and every dimension. Usage, and what commitments cost unused. Usage that is free for everyone
 -- is left out, since it would inflate hours.
+-- Every row has its kind. The joins are LEFT because DuckDB takes an inner join of new rows for a small one,
+-- and would then hold all the wide rows in a hash table.
 WITH kinds AS (
   SELECT * FROM cur_clean_kinds WHERE date_month IN UNNEST(@months)
 ),
@@ -21,12 +23,13 @@ summed AS (
     COALESCE(SUM(total_discount), 0) AS total_discount,
     COALESCE(SUM(IF(is_unused_commitment, 0, public_cost)), 0) AS public_cost
   FROM cur_daily AS daily
-  JOIN kinds USING (kind_id)
+  LEFT JOIN kinds USING (kind_id)
   WHERE daily.date_month IN UNNEST(@months)
-    AND (
-      (charge_type IN (${usage_types}) AND NOT is_free)
-      OR (is_unused_commitment AND (amortized_cost != 0 OR net_amortized_cost != 0))
-    )
+    AND CASE
+      WHEN is_unused_commitment THEN amortized_cost != 0 OR net_amortized_cost != 0
+      WHEN is_free OR charge_type NOT IN (${usage_types}) THEN FALSE
+      ELSE TRUE
+    END
   GROUP BY ALL
 ),
 
@@ -38,7 +41,7 @@ described AS (
     COALESCE(pricing_unit = 'GB-Month', FALSE) AS is_storage,
     IF(usage_divisor = 1, raw_usage * usage_multiplier, MONEY_DIV(raw_usage, usage_divisor)) AS usage
   FROM summed
-  JOIN kinds ON kinds.kind_id = summed.clean_id
+  LEFT JOIN kinds ON kinds.kind_id = summed.clean_id
 ),
 
 -- AWS divides a GB-month by the real month's length, so the same storage costs more per day in February.

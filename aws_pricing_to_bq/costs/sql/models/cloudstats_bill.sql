@@ -16,6 +16,13 @@ WITH kinds AS (
   WHERE date_month IN UNNEST(@months)
 ),
 
+daily AS (
+  SELECT date_month, date, kind_id, account_id, ${sums} SUM(record_cnt) AS record_cnt
+  FROM cur_daily
+  WHERE date_month IN UNNEST(@months)
+  GROUP BY 1, 2, 3, 4
+),
+
 summed AS (
   SELECT
     daily.date_month, payer_account_id, line_item_type, bill_line, account_id, billing_entity, legal_entity, invoice_id,
@@ -30,9 +37,8 @@ summed AS (
     SUM(${without_edp}) AS cost_without_edp,
     COALESCE(SUM(IF(usage_divisor = 1, usage * usage_multiplier, MONEY_DIV(usage, usage_divisor))), 0) AS usage,
     COALESCE(SUM(IF(charge_type IN (${usage_types}), public_cost, 0)), 0) AS public_cost
-  FROM cur_daily AS daily
-  JOIN kinds USING (kind_id)
-  WHERE daily.date_month IN UNNEST(@months)
+  FROM daily
+  LEFT JOIN kinds USING (kind_id)
   GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
 )
 
