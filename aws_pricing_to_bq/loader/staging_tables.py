@@ -41,6 +41,7 @@ class FileRow(Struct, omit_defaults=True):
     reader_revision: int | None = None
     row_count: int | None = None
     reserved_count: int | None = None
+    unread_term_types: str | None = None
     size_bytes: int | None = None
 
 
@@ -76,6 +77,7 @@ def file_rows(stager: Stager, files: Sequence[StagedFile]) -> Iterator[FileRow]:
             reader_revision=REVISION,
             row_count=each.row_count,
             reserved_count=each.reserved_count,
+            unread_term_types=",".join(each.unknown_term_types) or None,
             size_bytes=each.size_bytes,
         )
         row.digest, row.file = xxh3_64_intdigest(msgspec.json.encode(row)) >> 2, each.file_id

@@ -71,6 +71,7 @@ FILE_PERIODS = Table(
         Column("reserved_date", "DATE", "The effective date of Reserved rates that name none"),
         *_LOADED_WITH,
         Column("reserved_count", "INT64", "Reserved prices in the file, loaded or not"),
+        Column("unread_term_types", "STRING", "Those left out for their unknown shape, with commas between them"),
         Column("size_bytes", "INT64", "The size of the file"),
         Column("opened_because", "STRING", "first_load, added, republished or options"),
         Column("closed_because", "STRING", "republished, retired or options"),

@@ -166,6 +166,16 @@ def test_a_second_run_of_a_day_replaces_that_days_changes(local, tree):
     assert load("20260216000000", "1") == []
 
 
+def test_terms_that_could_not_be_read_are_neither_removed_nor_added(local, tree):
+    for on, (version, price) in enumerate([(V1, "1"), (V2, "2"), (V3, "2")], 1):
+        document = offer({"a": price}, reserved={"a": "1"})
+        if version == V2:
+            document["terms"]["Reserved"] = {"a": ["another shape"]}
+        tree.publish("S", version, {"r1": document})
+        assert bool(local.load(on).failures) == (version == V2)
+    assert [row[1:3] for row in feed(local, "S")] == [("repriced", "a.T")]
+
+
 def test_what_only_differs_between_readers_is_no_change(local, tree):
     tier = {"beginRange": "10", "endRange": "50"}
     tree.publish("S", V1, with_terms(same=("1", tier), cut=("2", tier), gone=("1", {})))

@@ -17,6 +17,7 @@ SELECT
   reader_revision,
   row_count,
   reserved_count,
+  unread_term_types,
   size_bytes,
   opened_because,
   IF(@is_archived, closed_because, NULL) AS closed_because

@@ -25,6 +25,7 @@ JOIN days
   AND days.offer_type = rates.offer_type
   AND days.change_date = rates.${edge}
 WHERE rates.${edge} < DATE '9999-12-31'
+  AND STRPOS(days.unread, CONCAT(',', rates.term_type, ',')) = 0
   AND IF(
     rates.term_type = 'Reserved',
     days.compares_reserved,
