@@ -1,22 +1,54 @@
 """AWS's public price list in BigQuery or DuckDB.
 
 import aws_pricing_to_bq as pricing
-pricing.load(services=["AmazonS3"])
-rows = pricing.query("SELECT * FROM aws_pricing LIMIT 10")
+pricing.load(services=["AmazonEC2"], regions=["us-east-1"])
+rows = list(pricing.price(pricing.connect(), "m7g.large"))
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from aws_pricing_to_bq.library import PricingError, Settings, connect, load, query, setup
+    from aws_pricing_to_bq.costs.check import check_bill as check_bill
+    from aws_pricing_to_bq.costs.load import load_bill as load_bill
+    from aws_pricing_to_bq.errors import PricingError as PricingError
+    from aws_pricing_to_bq.library import backfill as backfill
+    from aws_pricing_to_bq.library import connect as connect
+    from aws_pricing_to_bq.library import load as load
+    from aws_pricing_to_bq.library import query as query
+    from aws_pricing_to_bq.library import setup as setup
+    from aws_pricing_to_bq.postgres.sync import pg_sync as pg_sync
+    from aws_pricing_to_bq.prices.changes import changes as changes
+    from aws_pricing_to_bq.prices.instances import compare as compare
+    from aws_pricing_to_bq.prices.instances import price as price
+    from aws_pricing_to_bq.prices.quotes import quote as quote
+    from aws_pricing_to_bq.prices.quotes import quote_file as quote_file
+    from aws_pricing_to_bq.prices.search import search as search
+    from aws_pricing_to_bq.report.bill import write_bill_report as write_bill_report
+    from aws_pricing_to_bq.report.prices import write_report as write_report
+    from aws_pricing_to_bq.settings import Settings as Settings
 
 __version__ = "0.1.0"
-__all__ = ["PricingError", "Settings", "connect", "load", "query", "setup"]
+
+_EXPORTS = {
+    "costs.check": ["check_bill"],
+    "costs.load": ["load_bill"],
+    "errors": ["PricingError"],
+    "library": ["backfill", "connect", "load", "query", "setup"],
+    "postgres.sync": ["pg_sync"],
+    "prices.changes": ["changes"],
+    "prices.instances": ["compare", "price"],
+    "prices.quotes": ["quote", "quote_file"],
+    "prices.search": ["search"],
+    "report.bill": ["write_bill_report"],
+    "report.prices": ["write_report"],
+    "settings": ["Settings"],
+}
 
 
 def __getattr__(name: str) -> Any:
     # Lazy, so that `--help` and the worker processes import only what they use.
-    if name in __all__:
-        return getattr(import_module("aws_pricing_to_bq.library"), name)
+    for module, names in _EXPORTS.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,11 +1,10 @@
 """The functions that a Python user calls. They put the rooms together."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Any
 
 from aws_pricing_to_bq import warehouse
-from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.prices import changes
 from aws_pricing_to_bq.prices import definitions as price_views
 from aws_pricing_to_bq.settings import Settings
@@ -15,8 +14,7 @@ from aws_pricing_to_bq.warehouse.setup import set_up
 
 if TYPE_CHECKING:
     from aws_pricing_to_bq.loader.audit import Run
-
-__all__ = ["PricingError", "Settings", "connect", "definitions", "load", "query", "setup"]
+    from aws_pricing_to_bq.loader.backfill import Backfill
 
 
 def definitions() -> tuple[Definition, ...]:
@@ -52,6 +50,24 @@ def load(
     settings = settings or Settings()
     request = loader.Request(services, regions, force, allow_shrink)
     return loader.load(settings, connect(settings), definitions(), request, now or datetime.now(UTC))
+
+
+def backfill(
+    since: date,
+    until: date | None = None,
+    settings: Settings | None = None,
+    *,
+    services: str | Iterable[str] | None = None,
+    regions: str | Iterable[str] | None = None,
+    dry_run: bool = False,
+) -> "Backfill":
+    """Load the versions of AWS's archive that were in effect from `since` to `until`."""
+    from aws_pricing_to_bq.loader.backfill import backfill as fill
+
+    settings = settings or Settings()
+    return fill(
+        settings, connect(settings), definitions(), since, until, services=services, regions=regions, dry_run=dry_run
+    )
 
 
 def query(sql: str, settings: Settings | None = None, /, **parameters: Any) -> list[dict[str, Any]]:

@@ -1,40 +1,50 @@
 """The tour that needs no network and no account."""
 
+import shlex
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import typer
 
 from aws_pricing_to_bq import logs
 from aws_pricing_to_bq.cli.command import reported
-from aws_pricing_to_bq.cli.output import print_rows
 
 app = typer.Typer()
 
-_QUERY = "SELECT service_code, term_type, COUNT(*) AS prices FROM aws_pricing GROUP BY 1, 2 ORDER BY 1, 2"
+_TOUR = (
+    "price m7g.large",
+    "compare m7g.large --region us-west-2",
+    "quote --service s3 --region us-east-1 --usage-type TimedStorage-ByteHrs --quantity 614400",
+    "changes --service s3",
+    "cur load bill",
+    "cur show buying",
+)
 
 
 @app.command()
-def demo() -> None:
-    """Load invented prices into a temporary warehouse and show some answers.
+def demo(context: typer.Context) -> None:
+    """Load invented prices and an invented bill into a temporary warehouse, and show some answers.
 
     Example: aws-pricing-to-bq demo
     """
-    with reported("demo"), TemporaryDirectory(prefix="aws-pricing-demo-") as folder:
-        from aws_pricing_to_bq import library
-        from aws_pricing_to_bq.demo import demo_settings, load_days
+    program = _program()
+    with reported("demo"):
+        from aws_pricing_to_bq.demo import load_days, sandbox
+        from aws_pricing_to_bq.sample.bill import write_bill
 
-        logs.log.setLevel("WARNING")
-        settings = demo_settings(Path(folder))
-        print("Every price here is invented. The demo uses a temporary warehouse, not yours.\n")
-        for story, run in load_days(settings):
-            print(f"{run.day}  rows={run.rows} changed={run.changed} skipped={run.skipped}  ({story})")
-        warehouse = library.connect(settings)
-        print(f'\n$ aws-pricing-to-bq query "{_QUERY}"')
-        print_rows(warehouse.query(_QUERY))
+        print("Every price here is invented, and so is the bill. The demo uses a temporary warehouse, not yours.\n")
+        with sandbox() as settings:
+            logs.log.setLevel(settings.log_level)
+            for story, run in load_days(settings):
+                print(f"{run.day}  rows={run.rows} changed={run.changed} skipped={run.skipped}  ({story})", flush=True)
+            write_bill(Path("bill"), datetime.now(UTC).date())
+            for line in _TOUR:
+                print(f"\n$ aws-pricing-to-bq {line}", flush=True)
+                if status := context.find_root().command.main(shlex.split(line), standalone_mode=False):
+                    raise typer.Exit(status)
         print("\nTo load real prices into aws_pricing.duckdb (leave the filters out for all of them):")
-        print(f"  {_program()} load --service-filter AmazonEC2,AmazonS3 --region-filter us-east-1")
+        print(f"  {program} load --service-filter AmazonEC2,AmazonS3 --region-filter us-east-1")
 
 
 def _program() -> str:

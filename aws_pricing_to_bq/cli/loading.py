@@ -85,8 +85,6 @@ def job(
 
         settings.require_bigquery()
         run = _load(settings, Request(service_filter, region_filter, force, allow_shrink))
-        if not run.failures:
-            tell("load succeeded")  # the deployment's alert watches for this line
         print(f"done. run_id={run.run_id} {_counts(run)}")
         _tell_changes(settings, run)
         exit_if_any_failed(run.failures)

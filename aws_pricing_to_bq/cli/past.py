@@ -84,13 +84,13 @@ def changes(
             if not is_table:
                 print_rows(answer, style)
             elif first := list(islice(answer.tuples, 1)):
-                print_rows(for_reading(replace(answer, tuples=chain(first, answer.tuples))))
+                print_rows(_for_reading(replace(answer, tuples=chain(first, answer.tuples))))
         sys.stdout.flush()
         for note in answer.notes:
             tell(note)
 
 
-def for_reading(changes: "Rows") -> "Rows":
+def _for_reading(changes: "Rows") -> "Rows":
     """The columns of a table, with what a price alone does not tell written into the description."""
     from aws_pricing_to_bq.prices.changes import described
     from aws_pricing_to_bq.warehouse.rows import Rows
@@ -137,14 +137,11 @@ def backfill(
     """
     with command("backfill") as settings:
         from aws_pricing_to_bq import library
-        from aws_pricing_to_bq.loader.backfill import backfill
 
-        outcome = backfill(
-            settings,
-            library.connect(settings),
-            library.definitions(),
+        outcome = library.backfill(
             since.date(),
             _day(until),
+            settings,
             services=service_filter,
             regions=region_filter,
             dry_run=dry_run,
