@@ -64,7 +64,7 @@ def _reopen_rates(piece: PlanPiece) -> bytes | None:
 
 
 _SERVICE_SEAMS = (
-    _Seam(re.compile(rb'}\s*}\s*,(?=\s*")'), _QUOTED_MARKER + b":{}}}", _reopen_products),
+    _Seam(re.compile(rb'}\s*}\s*,(?=\s*")'), _QUOTED_MARKER + b':{"attributes":{}}}}', _reopen_products),
     _Seam(re.compile(rb'}\s*}\s*}\s*,(?=\s*")'), _QUOTED_MARKER + b":{}}}}", _reopen_terms),
 )
 _BETWEEN_ITEMS = re.compile(rb"}\s*,(?=\s*{)")
@@ -76,7 +76,7 @@ _PLAN_SEAMS = (
 
 def read_blocks(chunks: Iterator[bytes], offer_type: str) -> Iterator[Piece]:
     """The file's pieces, each about as large as a chunk."""
-    decode = (PLAN_DECODER if offer_type == SAVINGS_PLAN else SERVICE_DECODER).decode
+    decode: Callable[[bytes], Piece] = PLAN_DECODER.decode if offer_type == SAVINGS_PLAN else _decode_service
     seams = list(_PLAN_SEAMS if offer_type == SAVINGS_PLAN else _SERVICE_SEAMS)
     pending, next_try = b"", 0
     for chunk in chunks:
@@ -101,6 +101,16 @@ def read_blocks(chunks: Iterator[bytes], offer_type: str) -> Iterator[Piece]:
             yield last
             return
     yield from read_events(chain([pending], chunks), offer_type)
+
+
+def _decode_service(text: bytes) -> ServicePiece:
+    """Of two members with one key the decoder would keep the last. The event reader tells whether they differ."""
+    piece = SERVICE_DECODER.decode(text)
+    terms = sum(sum(map(len, by_sku.values())) for by_sku in (piece.terms or {}).values())
+    for found, key in ((len(piece.products or ()), b'"attributes"'), (terms, b'"priceDimensions"')):
+        if found and text.count(key) > found:
+            raise msgspec.DecodeError("a key may be repeated")
+    return piece
 
 
 def _cut(text: bytes, seams: Sequence[_Seam], decode: Callable[[bytes], Piece]) -> tuple[Piece, bytes, _Seam] | None:

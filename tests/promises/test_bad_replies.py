@@ -204,7 +204,6 @@ def test_region_filter_does_not_hide_a_failed_index(local, aws, server):
     assert list(local.load(services="S3", regions="us-east-1").failures) == ["S3"]
 
 
-@pytest.mark.xfail(strict=True, reason="within one block, the block reader lets the last of two equal keys win")
 def test_sku_that_is_listed_twice_with_two_prices_fails_its_file(local, tree):
     tree.publish("S3", V1, {"r": json.dumps(offer({"a": "1", "b": "2"})).replace('"b', '"a').encode()})
     assert "appears twice" in local.load().failures.get("S3/r", "")
