@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint validate format docs pin bench bench-full
+.PHONY: demo test test-bigquery lint validate format docs pin bench bench-full
 
 demo: .venv/installed  ## Load invented prices and show some answers. Needs no account
 	@$(BIN)/python -m aws_pricing_to_bq demo
@@ -9,6 +9,9 @@ demo: .venv/installed  ## Load invented prices and show some answers. Needs no a
 test: .venv/installed-dev .venv/wheels  ## Run the tests, with the emulators on loopback
 	$(BIN)/python tests/support/install_emulators.py
 	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+
+test-bigquery: .venv/installed-dev  ## The same on your own project, in scratch datasets: see docs/operations.md
+	THOROUGH=1 $(BIN)/python -m pytest --real-bigquery
 
 lint: .venv/installed-dev  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -87,6 +87,12 @@ def test_text_stays_text_in_each_format(loaded):
     assert loaded.json("query", "SELECT sku FROM aws_pricing WHERE FALSE") == []
 
 
+def test_countif_of_nothing_is_zero_on_duckdb_too(local):
+    local.cli("setup")
+    sql = "SELECT COUNTIF(x > 1) AS n, COUNTIF(x IS NULL) AS m FROM UNNEST([CAST(NULL AS INT64)]) AS x"
+    assert local.tuples(sql) == [(0, 1)] and local.tuples(f"{sql} WHERE FALSE") == [(0, 0)]
+
+
 def test_only_real_tables_are_qualified():
     sql = "WITH runs AS (SELECT 'runs' FROM runs) SELECT 1 FROM runs, f(1), `t` AS u, other.t, u.list -- t"
     assert qualified(sql, lambda name: f"<{name}>") == (

@@ -46,7 +46,7 @@ class Window:
     ) -> "Window":
         if since and until and since > until:
             raise UsageError(f"--since {since} is after --until {until}")
-        coverage = Coverage.read(warehouse, None)
+        coverage = Coverage.read(warehouse, None, needs_day=False)
         services, regions = _services(coverage, service), coverage.regions(region)
         files = coverage.of(services, regions) + coverage.of(services, regions, SAVINGS_PLAN)
         parameters: dict[str, Any] = {"since": since or date.min, "until": until or date.max}

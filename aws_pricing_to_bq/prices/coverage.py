@@ -53,14 +53,14 @@ class Coverage:
     runs: Sequence[tuple[date, _Scope]]  # latest first
 
     @classmethod
-    def read(cls, warehouse: Warehouse, as_of: date | str | None) -> "Coverage":
+    def read(cls, warehouse: Warehouse, as_of: date | str | None, *, needs_day: bool = True) -> "Coverage":
         asked = None if as_of is None else _past_day(as_of)
         parameters = {"day": asked or LATEST}
         files = [File(*row) for row in warehouse.query(SQL("file_coverage"), parameters).tuples]
         if not files:
             raise NotLoadedError(f"{warehouse} has no prices yet; run `aws-pricing-to-bq load` first")
         scopes = warehouse.query(SQL("scopes"), parameters).tuples
-        if not (scopes or asked):
+        if needs_day and not (scopes or asked):
             raise NotLoadedError(f"{warehouse} has only past prices; give --as-of, or run `aws-pricing-to-bq load`")
         return cls(asked, files, [(day, msgspec.json.decode(scope or "{}", type=_Scope)) for scope, day in scopes])
 

@@ -80,7 +80,7 @@ def duckdb_type(google_type: str) -> str:
 
 def _generate(tree: exp.Expr) -> str:
     try:
-        exact = tree.transform(_keep_decimals)
+        exact = tree.transform(_keep_decimals).transform(_count_from_zero, copy=False)
         return exact.sql("duckdb", copy=False, comments=False, unsupported_level=ErrorLevel.RAISE)
     except SqlglotError as error:
         raise WarehouseError(f"DuckDB cannot run this query: {error}") from error
@@ -89,4 +89,11 @@ def _generate(tree: exp.Expr) -> str:
 def _keep_decimals(node: exp.Expr) -> exp.Expr:
     if isinstance(node, exp.DataType) and node.this in _DECIMALS and not node.expressions:
         return exp.DataType.build(_DECIMALS[node.this], dialect="duckdb")
+    return node
+
+
+def _count_from_zero(node: exp.Expr) -> exp.Expr:
+    """DuckDB's own count_if is NULL where no condition is known; BigQuery's is 0."""
+    if isinstance(node, exp.CountIf) and not isinstance(node.this, exp.Distinct):
+        return exp.Count(this=exp.case().when(node.this, "1"))
     return node

@@ -9,7 +9,7 @@ from aws_pricing_to_bq.prices import changes
 from aws_pricing_to_bq.sample.tree import PriceTree
 from tests.conftest import ENGINES
 from tests.support.offers import V1, V2, V3, offer, public_data, savings_plan, term
-from tests.support.past import backfill_on
+from tests.support.past import backfill_on, report
 from tests.support.product import day
 
 FEED = "SELECT change_date, change_type, rate_code, old_price, new_price, percent FROM aws_pricing_changes"
@@ -228,3 +228,5 @@ def test_real_s3_and_redshift_versions_give_the_counts_of_a_separate_reading(mak
         ("AmazonRedshift", "repriced", 1),
         ("AmazonS3", "added", 26),
     ]
+    assert len(product.json("changes", "--service", "s3")) == 26
+    assert "1,739" in report(product, tree.folder).read_text()  # S3's day has no repriced rate to count
