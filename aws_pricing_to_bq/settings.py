@@ -144,6 +144,7 @@ def _refuse_unreadable_lines() -> None:
         with _ENV_FILE.open(encoding=_ENCODING) as file:
             for binding in parse_stream(file):
                 text, line = binding.original
-                if binding.error or (binding.key and binding.value is None):
+                # A bare NAME is Docker's way to pass a variable through.
+                if binding.error or (binding.key and binding.value is None and not binding.key.isidentifier()):
                     line += text.removesuffix(text.lstrip()).count("\n")
                     raise PricingError(f"line {line} of .env is not NAME=value")

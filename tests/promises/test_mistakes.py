@@ -51,13 +51,13 @@ def test_bad_setting_names_its_variable(local, name, value, advice):
 
 def test_dotenv_as_people_save_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    lines = ["\ufeffexport bq_dataset = prices # ours", "", 'AWS_INCLUDE_RESERVED=" False "', "LOG_LEVEL=warn", "X=1"]
+    lines = ["\ufeffexport bq_dataset = prices # ours", "", 'AWS_INCLUDE_RESERVED=" False "', "LOG_LEVEL=warn", "BARE"]
     (tmp_path / ".env").write_bytes("\r\n".join(lines).encode())
     settings = Settings()
     assert (settings.bq_dataset, settings.aws_include_reserved, settings.log_level) == ("prices", False, "WARNING")
 
 
-@pytest.mark.parametrize("line", ["GCP_PROJECT: mine", 'GCP_PROJECT="mine', "set GCP_PROJECT=mine"])
+@pytest.mark.parametrize("line", ["GCP_PROJECT: mine", "GCP_PROJECT:mine", 'GCP_PROJECT="mine', "set GCP_PROJECT=mine"])
 def test_dotenv_line_that_cannot_be_read_is_not_passed_over(local, tmp_path, monkeypatch, line):
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".env").write_text(f"# settings\n\n{line}\n")
