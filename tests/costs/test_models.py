@@ -87,6 +87,10 @@ CLEANED = {
             "public_rate": 4,
         },
     ),
+    "focus unit": (
+        {"unit": "ReadCapacityUnit-Hours"},
+        {"pricing_unit": "ReadCapacityUnit-Hrs", "pricing_bucket": "IO"},
+    ),
     "terabytes": ({"unit": "Terabytes", "usage": "2"}, {"usage": 2048, "pricing_bucket": "Processing"}),
     "no usage": ({"usage": "0"}, {"rate": None, "cost": 1, "cost_mrr": D("30.4375"), "storage_total_gb": 0}),
     "tiering": (

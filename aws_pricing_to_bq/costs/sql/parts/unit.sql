@@ -29,13 +29,17 @@ CASE
   WHEN unit IN (
     'hrs', 'hour', 'hours', 'hourly', 'instance-hrs', 'vcpu-hours', 'acu-hr', 'dpu-hour', 'kpu-hour', 'lcu-hrs',
     'idlelcu-hr', 'streamhr', 'shardhour', 'consumershardhour', 'accelerator-hours', 'natgateway-hours', 'rule-hour',
-    'minute', 'minutes', 'second', 'seconds',
-    -- FOCUS's spellings
-    'lcu-hours', 'acu-hours', 'dpu-hours'
+    'minute', 'minutes', 'second', 'seconds'
   ) THEN 'Hour'
   WHEN unit IS NULL AND usage_type LIKE '%SpotUsage%' THEN 'Hour'
   WHEN unit = 'dashboards' AND operation = 'DashboardHour' THEN 'Hour'
   WHEN unit IN ('requests', 'api requests', 'queries', 'functionexecutions') OR unit LIKE '%request' THEN 'Request'
+  -- FOCUS's spellings of units above
+  WHEN unit IN ('lcu-hours', 'acu-hours', 'dpu-hours') THEN 'Hour'
   WHEN unit = 'gb-months' THEN 'GB-Month'
+  WHEN unit = 'lambda-gb-seconds' THEN 'GB-Second'
+  WHEN unit = 'iops-months' THEN 'IOPS-Mo'
+  WHEN unit = 'statetransitions' THEN 'State Transitions'
+  WHEN unit LIKE '%capacityunit-hours' THEN REPLACE(bare_unit, 'Hours', 'Hrs')
   ELSE bare_unit
 END
