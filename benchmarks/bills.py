@@ -7,11 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
 
-from aws_pricing_to_bq import demo, library
+from aws_pricing_to_bq import library
 from aws_pricing_to_bq.sample.bill import Layout, write_bill
 from aws_pricing_to_bq.sample.documents import Edition
 from aws_pricing_to_bq.sample.services import publish_sample
 from aws_pricing_to_bq.sample.tree import PriceTree
+from aws_pricing_to_bq.settings import Settings
 from benchmarks import inputs
 from benchmarks.measure import MB, PRODUCT, heading, measure, require_same, show
 
@@ -40,7 +41,7 @@ def bill(lines: int, layout: Layout, *, is_hourly: bool) -> Path:
 
 def load_prices(folder: Path) -> Path:
     """Prices for every day of the bill, so that the models which join them have all their work to do."""
-    settings = demo.demo_settings(folder)
+    settings = Settings.model_construct(duckdb_path=folder / "bill.duckdb", aws_pricing_base_url=str(folder / "prices"))
     publish_sample(PriceTree(Path(settings.aws_pricing_base_url)), Edition("20260101000000"))
     library.load(settings, now=datetime(2026, 1, 1, tzinfo=UTC))
     return settings.duckdb_path
