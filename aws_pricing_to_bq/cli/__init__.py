@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from aws_pricing_to_bq import __version__
-from aws_pricing_to_bq.cli import bill_report, costs, demo, loading, past, postgres, prices, reading
+from aws_pricing_to_bq.cli import costs, demo, loading, past, postgres, prices, reading
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -14,7 +14,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-costs.cur.command()(bill_report.report)
 for group in (demo, loading, reading, prices, past, costs, postgres):
     app.add_typer(group.app)
 

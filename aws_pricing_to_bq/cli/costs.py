@@ -9,6 +9,7 @@ import typer
 
 from aws_pricing_to_bq.cli.command import command
 from aws_pricing_to_bq.cli.output import Format, FormatOption, print_rows
+from aws_pricing_to_bq.cli.past import Out
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.logs import tell
 
@@ -152,6 +153,20 @@ def show(
         print_rows(_readable(ask(warehouse), style), style)
         for note in answers.missing(warehouse):
             tell(note)
+
+
+@cur.command()
+def report(out: Out) -> None:
+    """Write one self-contained page: daily cost, the iceberg, weekly movers, unused commitments, buying options.
+
+    Example: aws-pricing-to-bq cur report --out bill.html
+    """
+    with command("cur report") as settings:
+        from aws_pricing_to_bq import library
+        from aws_pricing_to_bq.report.bill import write_bill_report
+
+        write_bill_report(library.connect(settings), out)
+        print(f"wrote {out}")
 
 
 def _tell_notes(warehouse: "Warehouse", result: "BillLoad") -> None:

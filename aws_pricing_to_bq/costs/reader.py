@@ -18,21 +18,15 @@ from aws_pricing_to_bq.costs.preferences import Preferences
 from aws_pricing_to_bq.costs.sources import File
 from aws_pricing_to_bq.costs.store import Part
 from aws_pricing_to_bq.errors import PricingError
-from aws_pricing_to_bq.warehouse.duckdb import Connection
+from aws_pricing_to_bq.warehouse.duckdb import Connection, offline_config
 
 REVISION = 1  # raise it when the same file would give other line items, so that it is read again
 
 
 @contextmanager
-def file_reader(workspace: Path, *, memory_mb: int, threads: int) -> Iterator[Connection]:
-    config: dict[str, str | bool | int | float | list[str]] = {
-        "autoinstall_known_extensions": False,
-        "autoload_known_extensions": False,
-        "memory_limit": f"{memory_mb}MiB",
-        "threads": threads,
-        "temp_directory": str(workspace / "spill"),
-        "preserve_insertion_order": False,
-    }
+def file_reader(workspace: Path, *, memory_mb: int) -> Iterator[Connection]:
+    config = offline_config(memory_mb)
+    config |= {"temp_directory": str(workspace / "spill"), "preserve_insertion_order": False}
     with duckdb.connect(config=config) as connection:
         connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_external_file_cache = false")
         yield connection

@@ -11,16 +11,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from aws_pricing_to_bq.bucket import Bucket
+from aws_pricing_to_bq.bucket.clean_up import remove_staged
 from aws_pricing_to_bq.costs import reader
 from aws_pricing_to_bq.costs.deliveries import Delivery
 from aws_pricing_to_bq.costs.preferences import Preferences
 from aws_pricing_to_bq.costs.sources import File
 from aws_pricing_to_bq.costs.store import Part
-from aws_pricing_to_bq.errors import describe
 from aws_pricing_to_bq.logs import log
-from aws_pricing_to_bq.machine import usable_cpus
+from aws_pricing_to_bq.warehouse.duckdb import offline_config
 
-_MEMORY_PER_THREAD_MB = 200
 _OWN_FILE = re.compile(r"(cur-[0-9a-f]{32})/.+")
 
 
@@ -50,8 +49,7 @@ class Staging:
     def convert(self, chunks: Iterable[Chunk], preferences: Preferences) -> None:
         if not (waiting := [chunk for chunk in chunks if chunk.stamp not in self.parts]):
             return
-        threads = max(1, min(usable_cpus(), self._memory_mb // _MEMORY_PER_THREAD_MB))
-        with reader.file_reader(self._workspace, memory_mb=self._memory_mb, threads=threads) as connection:
+        with reader.file_reader(self._workspace, memory_mb=self._memory_mb) as connection:
             cursors = {chunk.stamp: connection.cursor() for chunk in waiting}
 
             def convert_one(chunk: Chunk) -> list[Part]:
@@ -59,7 +57,7 @@ class Staging:
                 parts = reader.convert(cursors[chunk.stamp], chunk.file, self._path(chunk.stamp), preferences)
                 return [replace(p, file=str(chunk.file), stamp=chunk.stamp, file_periods=len(parts)) for p in parts]
 
-            with ThreadPoolExecutor(threads) as pool:
+            with ThreadPoolExecutor(offline_config(self._memory_mb)["threads"]) as pool:
                 try:
                     self.parts.update(zip(cursors, pool.map(convert_one, waiting), strict=True))
                 finally:
@@ -70,7 +68,7 @@ class Staging:
     def are_copies(self, first: str, second: str) -> bool:
         if {first, second} & self._uploaded:
             return False  # they were compared before they went
-        with reader.file_reader(self._workspace, memory_mb=self._memory_mb, threads=1) as connection:
+        with reader.file_reader(self._workspace, memory_mb=self._memory_mb) as connection:
             return reader.have_same_lines(connection, self._path(first), self._path(second))
 
     def upload(self, stamp: str) -> str:
@@ -93,16 +91,4 @@ def staging(bucket: Bucket, run_id: str, memory_mb: int) -> Iterator[Staging]:
         try:
             yield Staging(bucket, folder, workspace, memory_mb)
         finally:
-            _clean_up(bucket, folder)
-
-
-def _clean_up(bucket: Bucket, own_folder: str) -> None:
-    try:
-        by_folder: dict[str, list[str]] = {}
-        for match in filter(None, map(_OWN_FILE.fullmatch, bucket.names())):
-            by_folder.setdefault(match[1], []).append(match[0])
-        for folder, names in by_folder.items():
-            if folder == own_folder or bucket.is_abandoned(folder):
-                bucket.delete(name for name in reversed(names) if not name.endswith(".lock"))
-    except Exception as error:
-        log.warning("could not remove the bill's staging files; a later run will: %s", describe(error))
+            remove_staged(bucket, folder, _OWN_FILE)

@@ -14,6 +14,7 @@ from aws_pricing_to_bq.loader.state import SQL
 from aws_pricing_to_bq.logs import log, redact
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.rows import Rows
+from aws_pricing_to_bq.warehouse.tables import DEAD_AFTER
 
 RECORD_INTERRUPT_WITHIN_S = 6  # Cloud Run kills 10 s after SIGTERM, and cancelling a job may take 3
 _MAX_ERROR_CHARACTERS = 100_000
@@ -86,7 +87,7 @@ def recorded(warehouse: Warehouse, run: Run, memory: Memory) -> Iterator[None]:
 
 
 def recent_runs(warehouse: Warehouse, limit: int = 10) -> Rows:
-    return warehouse.query(SQL("runs"), {"most": limit, "dead_before": datetime.now(UTC) - timedelta(days=1)})
+    return warehouse.query(SQL("runs"), {"most": limit, "dead_before": datetime.now(UTC) - DEAD_AFTER})
 
 
 def require_recent_success(warehouse: Warehouse, max_age: timedelta) -> None:

@@ -10,22 +10,21 @@ from uuid import uuid4
 from aws_pricing_to_bq.errors import ConflictError, UsageError
 from aws_pricing_to_bq.loader.backfill_plan import Holdings, Span, missing_spans, read_holdings
 from aws_pricing_to_bq.loader.backfill_publish import publish_spans
-from aws_pricing_to_bq.loader.load import Request
+from aws_pricing_to_bq.loader.load import MAX_CONFLICTS, Request
 from aws_pricing_to_bq.loader.memory import Memory
 from aws_pricing_to_bq.loader.pool import Pool
 from aws_pricing_to_bq.loader.stage import Stager, source_options, staging
-from aws_pricing_to_bq.loader.state import Scope
 from aws_pricing_to_bq.logs import log
 from aws_pricing_to_bq.pricelist import discovery
 from aws_pricing_to_bq.pricelist.archive import ArchivedFile, Version, read_archive
 from aws_pricing_to_bq.pricelist.files import FileKey, OfferFile
+from aws_pricing_to_bq.pricelist.scope import Scope
 from aws_pricing_to_bq.pricelist.source import Source
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.schema import Definition
 from aws_pricing_to_bq.warehouse.setup import set_up, stored_format
 
-_MAX_CONFLICTS = 10
 _ROWS_PER_TRANSACTION = 2_000_000  # bounds what an interruption loses, and DuckDB's memory for the updates
 
 
@@ -135,7 +134,7 @@ class _Filler:
                     publish_spans(self._warehouse, stager, batch, self._holdings, self._now)
                 break
             except ConflictError:
-                if conflicts == _MAX_CONFLICTS:
+                if conflicts == MAX_CONFLICTS:
                     raise
                 log.info("another run wrote first; planning again")
                 self._plan()

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from aws_pricing_to_bq.loader.state import SQL, State, read_state
 from aws_pricing_to_bq.pricelist.archive import ArchivedFile
 from aws_pricing_to_bq.pricelist.files import FileKey, OfferFile
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.tables import DEAD_AFTER
 
 
 class Held(NamedTuple):
@@ -41,7 +42,7 @@ class Holdings:
 
 def read_holdings(warehouse: Warehouse, now: datetime) -> Holdings:
     today = now.astimezone(UTC).date()
-    running = warehouse.query(SQL("backfill_horizon"), {"today": today, "dead_before": now - timedelta(days=1)})
+    running = warehouse.query(SQL("backfill_horizon"), {"today": today, "dead_before": now - DEAD_AFTER})
     holdings = Holdings(running.one()["first_day"], read_state(warehouse, today))
     for row in warehouse.query(SQL("backfill_held")):
         key, held = FileKey(*map(row.pop, FileKey._fields)), Held(*map(row.pop, Held._fields))

@@ -15,17 +15,18 @@ from aws_pricing_to_bq.loader.plan import ALLOW_SHRINK, Plan, make_plan, refuse_
 from aws_pricing_to_bq.loader.pool import Pool
 from aws_pricing_to_bq.loader.publish import publish
 from aws_pricing_to_bq.loader.stage import Stager, source_options, staging
-from aws_pricing_to_bq.loader.state import Scope, State, read_state
+from aws_pricing_to_bq.loader.state import State, read_state
 from aws_pricing_to_bq.logs import log
 from aws_pricing_to_bq.pricelist import discovery
 from aws_pricing_to_bq.pricelist.event_reader import BACKEND
+from aws_pricing_to_bq.pricelist.scope import Scope
 from aws_pricing_to_bq.pricelist.source import Source
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.schema import Definition
 from aws_pricing_to_bq.warehouse.setup import set_up, stored_format
 
-_MAX_CONFLICTS = 10
+MAX_CONFLICTS = 10
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def load(
                     )
                     break
                 except ConflictError:
-                    if conflicts == _MAX_CONFLICTS:
+                    if conflicts == MAX_CONFLICTS:
                         raise
                     log.info("another run published first; planning again")
             memory.snapshot("after_load")

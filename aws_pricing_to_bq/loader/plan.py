@@ -6,10 +6,11 @@ from datetime import date
 
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.loader.messages import StagedFile
-from aws_pricing_to_bq.loader.state import FilePeriod, Scope, State
+from aws_pricing_to_bq.loader.state import FilePeriod, State
 from aws_pricing_to_bq.pricelist.discovery import Listing
 from aws_pricing_to_bq.pricelist.files import FileKey, Offer, OfferFile
 from aws_pricing_to_bq.pricelist.flatten import REVISION
+from aws_pricing_to_bq.pricelist.scope import Scope
 
 ALLOW_SHRINK = "if that is right, run again with --allow-shrink"
 

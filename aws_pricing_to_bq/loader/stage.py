@@ -11,14 +11,14 @@ from itertools import count
 from pathlib import Path
 
 from aws_pricing_to_bq.bucket import Bucket
-from aws_pricing_to_bq.errors import PricingError, describe
+from aws_pricing_to_bq.bucket.clean_up import remove_staged
+from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.loader import messages
 from aws_pricing_to_bq.loader.memory import Memory
 from aws_pricing_to_bq.loader.messages import StagedFile
 from aws_pricing_to_bq.loader.pool import Pool, Worker
 from aws_pricing_to_bq.loader.progress import progress_bar
 from aws_pricing_to_bq.loader.shards import Shards
-from aws_pricing_to_bq.logs import log
 from aws_pricing_to_bq.pricelist.files import SAVINGS_PLAN, FileKey, OfferFile
 from aws_pricing_to_bq.pricelist.problems import MIB
 from aws_pricing_to_bq.pricelist.source import SourceOptions
@@ -162,19 +162,7 @@ def staging(settings: Settings, bucket: Bucket, run_id: str, pool: Pool, memory:
             raise
         finally:
             if not is_interrupted:
-                _clean_up(bucket, run_id)
-
-
-def _clean_up(bucket: Bucket, run_id: str) -> None:
-    try:
-        by_run: dict[str, list[str]] = {}
-        for own in filter(None, map(_OWN_FILE.fullmatch, bucket.names())):
-            by_run.setdefault(own[1], []).append(own[0])
-        for other, names in by_run.items():
-            if other == run_id or bucket.is_abandoned(other):
-                bucket.delete(name for name in names if not name.endswith(".lock"))
-    except Exception as error:
-        log.warning("could not remove staging files; a later run will: %s", describe(error))
+                remove_staged(bucket, run_id, _OWN_FILE)
 
 
 def _guess_size(key: FileKey) -> int:

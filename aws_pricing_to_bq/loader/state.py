@@ -6,36 +6,13 @@ from datetime import date
 import msgspec
 from msgspec import Struct
 
-from aws_pricing_to_bq.pricelist.files import SAVINGS_PLAN, FileKey, Offer
+from aws_pricing_to_bq.pricelist.files import FileKey
+from aws_pricing_to_bq.pricelist.scope import Scope
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 from aws_pricing_to_bq.warehouse.tables import OPEN
 
 SQL = SqlFiles(__file__)
-
-
-class Scope(Struct, frozen=True):
-    """What a run looked at, and what it asked for. No names means all."""
-
-    services: frozenset[str] = frozenset()
-    regions: frozenset[str] = frozenset()
-    include_reserved: bool = True
-    include_savings_plans: bool = True
-    unread_offers: frozenset[Offer] = frozenset()
-    unread_files: frozenset[FileKey] = frozenset()
-
-    def has_service(self, code: str) -> bool:
-        return not self.services or code in self.services
-
-    def has(self, key: FileKey) -> bool:
-        return self.has_service(key.service_code) and (not self.regions or key.region_code in self.regions)
-
-    def wants(self, offer: Offer) -> bool:
-        return self.include_savings_plans or offer.offer_type != SAVINGS_PLAN
-
-    def would_have_loaded(self, key: FileKey) -> bool:
-        is_unread = key.offer in self.unread_offers or key in self.unread_files
-        return self.has(key) and self.wants(key.offer) and not is_unread
 
 
 class Publication(Struct):

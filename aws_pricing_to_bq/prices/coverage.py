@@ -9,7 +9,8 @@ from typing import NamedTuple
 import msgspec
 
 from aws_pricing_to_bq.errors import NotLoadedError, PricingError, UnknownNameError, UsageError
-from aws_pricing_to_bq.pricelist.files import SERVICE, FileKey, Offer
+from aws_pricing_to_bq.pricelist.files import SERVICE, FileKey
+from aws_pricing_to_bq.pricelist.scope import Scope
 from aws_pricing_to_bq.prices.definitions import LATEST, SQL
 from aws_pricing_to_bq.prices.names import Names, some, split
 from aws_pricing_to_bq.warehouse import Warehouse
@@ -29,28 +30,11 @@ class File(NamedTuple):
     begins_on: date | None  # the first beginning after it
 
 
-class _Scope(msgspec.Struct):
-    """Of a run, as `pricing_snapshots` has it. No names means all."""
-
-    services: frozenset[str] = frozenset()
-    regions: frozenset[str] = frozenset()
-    unread_offers: frozenset[Offer] = frozenset()
-    unread_files: frozenset[FileKey] = frozenset()
-
-    def has(self, file: File) -> bool:
-        has_service = not self.services or file.service_code in self.services
-        return has_service and (not self.regions or file.region_code in self.regions)
-
-    def has_failed(self, file: File) -> bool:
-        key = FileKey(*file[:3])
-        return key in self.unread_files or key.offer in self.unread_offers
-
-
 @dataclass(frozen=True)
 class Coverage:
     as_of: date | None
     files: Sequence[File]
-    runs: Sequence[tuple[date, _Scope]]  # latest first
+    runs: Sequence[tuple[date, Scope]]  # latest first
 
     @classmethod
     def read(cls, warehouse: Warehouse, as_of: date | str | None, *, needs_day: bool = True) -> "Coverage":
@@ -62,7 +46,7 @@ class Coverage:
         scopes = warehouse.query(SQL("scopes"), parameters).tuples
         if needs_day and not (scopes or asked):
             raise NotLoadedError(f"{warehouse} has only past prices; give --as-of, or run `aws-pricing-to-bq load`")
-        return cls(asked, files, [(day, msgspec.json.decode(scope or "{}", type=_Scope)) for scope, day in scopes])
+        return cls(asked, files, [(day, msgspec.json.decode(scope or "{}", type=Scope)) for scope, day in scopes])
 
     @property
     def day(self) -> date:
@@ -127,8 +111,9 @@ class Coverage:
         checked: dict[date, list[File]] = defaultdict(list)
         failed = []
         for file in files:
-            for day, scope in (run for run in self.runs if run[1].has(file)):
-                if not scope.has_failed(file):
+            key = FileKey(*file[:3])
+            for day, scope in (run for run in self.runs if run[1].has(key)):
+                if not scope.failed_on(key):
                     checked[day].append(file)
                     break
                 failed.append(file)

@@ -14,6 +14,7 @@ from aws_pricing_to_bq.report import charts, text
 from aws_pricing_to_bq.report.page import require_page_path, write_page
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
+from aws_pricing_to_bq.warehouse.tables import DEAD_AFTER
 
 SQL = SqlFiles(__file__)
 
@@ -58,7 +59,7 @@ def write_report(
         rises=rises,
         moves_per_service=_MOVES_PER_SERVICE,
         histories=list(_histories(warehouse, cuts, rises, held["snapshot_date"] or now.date())),
-        runs=list(warehouse.query(SQL("runs"), {"most": _RUNS, "dead_before": now - timedelta(days=1)})),
+        runs=list(warehouse.query(SQL("runs"), {"most": _RUNS, "dead_before": now - DEAD_AFTER})),
     )
 
 

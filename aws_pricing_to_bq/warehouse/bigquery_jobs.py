@@ -57,6 +57,15 @@ class Jobs:
             lambda job_id: self._client.load_table_from_uri(uris, table, job_id, job_config=config, retry=self.retry)
         )
 
+    def schema(self, sql: str) -> Any:
+        return self._client.query(sql, bigquery.QueryJobConfig(dry_run=True), retry=self.retry, job_retry=None).schema
+
+    def extract(self, table: Any, uri: str) -> None:
+        config = bigquery.ExtractJobConfig(
+            destination_format="PARQUET", compression="ZSTD", job_timeout_ms=JOB_TIMEOUT_S * 1000
+        )
+        self._run(lambda job_id: self._client.extract_table(table, uri, job_id, job_config=config, retry=self.retry))
+
     def _run(self, submit: Callable[[str], Any]) -> Any:
         # A job that failed changed nothing, so repeating it under a new id is safe.
         return tenacity.Retrying(

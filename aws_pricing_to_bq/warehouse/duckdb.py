@@ -28,17 +28,23 @@ _WAIT_WITH_WORK_AT_STAKE_S = 900
 _MEMORY_PER_THREAD_MB = 200
 _FETCH_ROWS = 5_000
 _BUSY = re.compile(r"set lock on file|different configuration|used by another process|file handle conflict")
-_OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+
+
+def offline_config(memory_mb: int) -> dict[str, Any]:
+    """Within that memory, and never downloading an extension."""
+    return {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "memory_limit": f"{memory_mb}MiB",
+        "threads": max(1, min(usable_cpus(), memory_mb // _MEMORY_PER_THREAD_MB)),
+    }
 
 
 class DuckDB:
     def __init__(self, path: Path, *, memory_mb: int) -> None:
         self.path = path.expanduser().absolute()
         self.bucket = FolderBucket(self.path.with_name(f"{self.path.name}.staging"))
-        self._config: dict[str, Any] = _OFFLINE | {
-            "memory_limit": f"{memory_mb}MiB",
-            "threads": max(1, min(usable_cpus(), memory_mb // _MEMORY_PER_THREAD_MB)),
-        }
+        self._config = offline_config(memory_mb)
         self._wait_s: float = WAIT_S
         self._staged: dict[str, str] = {}
 

@@ -3,13 +3,11 @@
 from typing import Any
 
 import sqlglot
-from google.cloud import bigquery
 from sqlglot import exp
 
 from aws_pricing_to_bq.bucket import Bucket
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse.bigquery import BigQuery
-from aws_pricing_to_bq.warehouse.bigquery_jobs import JOB_TIMEOUT_S, Jobs
 from aws_pricing_to_bq.warehouse.export import SHARD_PREFIX, SHARD_SUFFIX, Exported, Field, require_distinct
 
 _STANDARD_NAMES = {"INTEGER": "INT64", "FLOAT": "FLOAT64", "BOOLEAN": "BOOL", "RECORD": "STRUCT"}
@@ -22,20 +20,9 @@ _AS_TEXT = {
 }
 
 
-class _ExportJobs(Jobs):
-    def schema(self, sql: str) -> Any:
-        return self._client.query(sql, bigquery.QueryJobConfig(dry_run=True), retry=self.retry, job_retry=None).schema
-
-    def extract(self, table: Any, uri: str) -> None:
-        config = bigquery.ExtractJobConfig(
-            destination_format="PARQUET", compression="ZSTD", job_timeout_ms=JOB_TIMEOUT_S * 1000
-        )
-        self._run(lambda job_id: self._client.extract_table(table, uri, job_id, job_config=config, retry=self.retry))
-
-
 def export_from_bigquery(settings: Settings, sql: str, bucket: Bucket, folder: str) -> Exported:
     warehouse = BigQuery(settings)
-    jobs = _ExportJobs(warehouse.client)
+    jobs = warehouse.jobs
     query = _without_ending(warehouse.qualified(sql))
     with warehouse.explained():
         columns = tuple(map(_field, jobs.schema(query)))

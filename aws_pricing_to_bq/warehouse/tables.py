@@ -1,6 +1,6 @@
 """The price dataset. Three tables of periods are the source of truth; the rest is derived or a record."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from aws_pricing_to_bq.warehouse.schema import Column, Definition, Snapshot, Table, TableFunction
 from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
@@ -8,6 +8,7 @@ from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 SQL = SqlFiles(__file__)
 
 OPEN = date(9999, 12, 31)  # `valid_to` of a period that has not ended
+DEAD_AFTER = timedelta(days=1)  # a run that still reads `running` then was killed
 
 SERVICE_CODE = Column("service_code", "STRING", "AWS's offer code, or a Savings Plan's code", True)
 REGION_CODE = Column("region_code", "STRING", "The offer file's region; aws-other holds global items", True)

@@ -23,7 +23,7 @@ LINES = [line(cost="1234.5", words="a, b; c"), line("2024-04-13", "0.25", type="
 def read(tmp_path):
     def line_items(path, columns="* EXCLUDE (kind_id)", **preferences):
         store, place = locate(str(path), None)
-        with reader.file_reader(tmp_path, memory_mb=256, threads=1) as connection:
+        with reader.file_reader(tmp_path, memory_mb=256) as connection:
             reader.convert(connection, store.file(place), tmp_path / "lines.parquet", Preferences(**preferences))
             return connection.sql(
                 f"SELECT {columns} FROM read_parquet(?)", params=[str(tmp_path / "lines.parquet")]
