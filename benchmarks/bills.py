@@ -5,7 +5,6 @@ import sys
 from datetime import UTC, date, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import get_args
 
 from aws_pricing_to_bq import library
 from aws_pricing_to_bq.sample.bill import Layout, write_bill
@@ -66,7 +65,7 @@ def beside_copy(lines: int, layout: Layout, *, is_hourly: bool = True) -> None:
     show("cur check", check)
 
 
-def main(lines: int = 10_000_000, layouts: tuple[Layout, ...] = get_args(Layout)) -> None:
+def main(lines: int = 10_000_000, layouts: tuple[Layout, ...] = ("cur2-csv", "cur2-parquet")) -> None:
     for layout in layouts:
         beside_copy(lines, layout)
     beside_copy(lines, layouts[-1], is_hourly=False)
