@@ -58,7 +58,7 @@ def load(
         str | None, typer.Option(metavar="KEY", help="The tag that names instances and volumes, such as Name.")
     ] = None,
     movers_by: MoversBy = None,
-    force: Annotated[bool, typer.Option("--force", help="Read the files again, even if they are loaded.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Read and replace the months, whatever is loaded.")] = False,
     style: FormatOption = Format.table,
 ) -> None:
     """Load new deliveries of a report, and build the models. Names and tags are remembered for later loads.

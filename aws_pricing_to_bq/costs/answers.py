@@ -24,10 +24,10 @@ def iceberg(warehouse: Warehouse) -> Rows:
     return _ask(warehouse, "iceberg")
 
 
-def movers(warehouse: Warehouse, limit: int = 20) -> Rows:
+def movers(warehouse: Warehouse, limit: int | None = None) -> Rows:
     """The largest changes of the last full week against the three before."""
     split = "".join(f"{name}, " for name in store.read(warehouse).preferences.mover_columns)
-    return _ask(warehouse, "movers", {"limit": limit}, split=split)
+    return _ask(warehouse, "movers", {"limit": limit}, split=split, limit="LIMIT @limit" if limit else "")
 
 
 def unused_commitments(warehouse: Warehouse) -> Rows:

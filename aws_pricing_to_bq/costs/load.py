@@ -59,7 +59,7 @@ def load_bill(
 
     An option left at None stays as the last load had it.
     """
-    settings = settings or Settings.model_construct()
+    settings = settings or Settings()
     given: dict[str, Any] = {
         "accounts": None if accounts is None else read_accounts(Path(accounts).expanduser()),
         "tags": _names(tags),
@@ -93,13 +93,13 @@ def _load(
     stored = store.read(warehouse)
     if not (deliveries or stored.generation):
         raise NotLoadedError(store.NO_BILL)
-    preferences = Preferences(
-        **{n: getattr(stored.preferences, n) for n in Preferences.__struct_fields__} | {**changes}
-    )
+    preferences = stored.preferences.updated(changes)
     chunks, before = chunks_of(deliveries, preferences), _by_period(stored.parts)
     offered, changed = _read_changes(chunks, [] if force else stored.parts, staged, preferences)
     for period in changed:
         rivals.require_one_delivery(offered[period], chunks, staged.are_copies)
+        if not force:
+            rivals.require_same_accounts(offered[period], before.get(period, ()))
     new = [replace(part, delivery=chunks[part.stamp].delivery.name) for period in changed for part in offered[period]]
     rivals.require_payers([*stored.parts, *new])
     uris = [staged.upload(stamp) for stamp in dict.fromkeys(part.stamp for part in new)]

@@ -1,9 +1,12 @@
 """What the user tells us: account names, and the tags to keep. They are stored, so later loads need not repeat them."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from aws_pricing_to_bq.costs.columns import athena_name, squashed
 from aws_pricing_to_bq.costs.csv_files import open_csv
@@ -42,6 +45,12 @@ class Preferences(Struct, frozen=True):
                 raise UsageError(f"tag {tag!r} and another would share the column {column}; keep one of them")
         if unknown := [name for name in self.movers_by if name != "account" and tag_column(name) not in columns]:
             raise UsageError(f"--movers-by takes `account` or a tag kept with --tag, not {unknown[0]!r}")
+
+    def updated(self, changes: Mapping[str, Any]) -> "Preferences":
+        """A tag that goes no longer splits the movers."""
+        kept = {tag_column(tag) for tag in changes.get("tags", self.tags)}
+        movers_by = tuple(name for name in self.movers_by if name == "account" or tag_column(name) in kept)
+        return Preferences(**{**asdict(self), "movers_by": movers_by, **changes})
 
     @property
     def tag_columns(self) -> list[str]:

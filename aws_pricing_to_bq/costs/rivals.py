@@ -1,4 +1,4 @@
-"""Refuses files that would count a month twice. Nothing says which of them is right, so the user must."""
+"""Refuses files that would count a month twice or lose part of it. Only the user knows which is right."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations, product
@@ -48,6 +48,16 @@ def require_payers(parts: Iterable[Part]) -> None:
                 f"{unnamed.file} names no payer account, so it may repeat {part.file} for {month:%Y-%m}; "
                 "export the column bill_payer_account_id, and keep reports without it in a warehouse of their own"
             )
+
+
+def require_same_accounts(new: Sequence[Part], stored: Sequence[Part]) -> None:
+    """Of one billing period. A member account's own report has its payer, and is no restatement of the others'."""
+    offered, held = ({account for part in parts for account in part.account_ids.split()} for parts in (new, stored))
+    if (lost := held - offered) and (len(offered) == 1 or not held & offered):
+        raise PricingError(
+            f"{new[0].file} would replace {new[0].date_month:%Y-%m} and lacks account {min(lost)}, which is loaded; "
+            "load the management account's report, or add --force to replace the month all the same"
+        )
 
 
 def _totals(part: Part) -> tuple[object, ...]:

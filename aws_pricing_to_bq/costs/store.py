@@ -34,6 +34,7 @@ class Part(msgspec.Struct, frozen=True):
     last_date: date | None
     has_net: bool
     multi_day_cnt: int
+    account_ids: str  # with spaces between them
     delivery: str = ""
     file: str = ""
     stamp: str = ""

@@ -102,6 +102,7 @@ DELIVERIES = Table(
         Column("last_date", "DATE", "The last day with usage"),
         Column("has_net", "BOOL", "The file has net costs"),
         Column("multi_day_cnt", "INT64", "Lines of usage that span more than a day"),
+        Column("account_ids", "STRING", "The accounts with lines, with spaces between them"),
         Column("loaded_at", "TIMESTAMP", "When the file was loaded"),
     ),
 )

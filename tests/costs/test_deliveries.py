@@ -12,7 +12,7 @@ from aws_pricing_to_bq.costs import store
 from aws_pricing_to_bq.costs.deliveries import find_deliveries
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.sample.bill import write_bill
-from tests.costs.reports import PAYER, deliver, line, load, totals, write
+from tests.costs.reports import PAYER, days, deliver, line, load, totals, write
 
 FOCUS_LINE = {
     "BillingAccountId": PAYER,
@@ -75,6 +75,30 @@ def test_loose_files_are_chunks_and_payers_live_side_by_side(local, tmp_path):
     assert totals(local) == {"2024-04": (3, 6), "2024-05": (1, 10)}
     with pytest.raises(PricingError, match="names no payer account, so it may repeat"):
         load(local, write(tmp_path / "anonymous.csv", [line(payer="")]))
+
+
+def test_a_member_accounts_report_does_not_replace_anothers(local, tmp_path):
+    first, second = (write(tmp_path / f"{n}.csv", [line(cost=str(n), account=str(n) * 12)]) for n in (3, 4))
+    load(local, first)
+    with pytest.raises(PricingError, match="lacks account 333333333333, which is loaded"):
+        load(local, second)
+    assert totals(local) == {"2024-04": (1, 3)}
+    load(local, second, force=True)
+    assert totals(local) == {"2024-04": (1, 4)}
+
+
+def test_days_that_no_report_reaches_move_nothing(local, tmp_path):
+    spans = [
+        (PAYER, "AmazonEC2", "2024-10-01", "2024-10-12"),
+        (PAYER, "AmazonEC2", "2024-11-01", "2024-11-14"),
+        ("999900001111", "AmazonEC2", "2024-10-25", "2024-11-08"),
+        ("999900002222", "AmazonRDS", "2024-10-01", "2024-10-31"),
+    ]
+    lines = [line(day, "100", payer=payer, product=name) for payer, name, *ends in spans for day in days(*ends)]
+    load(local, write(tmp_path / "flat.csv", lines), tags=["team"], movers_by=["team"])
+    load(local, tags=[""])
+    sql = "SELECT product_code, current_avg_cost, delta_3, delta_12 FROM cloudstats_wow_cost_movers"
+    assert local.tuples(sql) == [("AmazonEC2", 200, 0, 0)]
 
 
 def two_deliveries(folder):

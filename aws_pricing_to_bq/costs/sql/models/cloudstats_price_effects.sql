@@ -29,7 +29,7 @@ changes AS (
 windows AS (
   SELECT change_date, date
   FROM (SELECT DISTINCT change_date FROM changes)
-  JOIN (${calendar}) ON date < change_date
+  JOIN (SELECT DISTINCT date FROM (${calendar})) ON date < change_date
   QUALIFY DATE_DIFF(MAX(date) OVER (PARTITION BY change_date), date, DAY) < 30
 ),
 

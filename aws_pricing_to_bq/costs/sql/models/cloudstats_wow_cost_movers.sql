@@ -1,23 +1,26 @@
 -- Grain: service, operation and bucket, and the account or tags that the user chose. Usage arrives up to three
 -- days late, so week 0 ends three days before the latest. Unused commitments are billed in lumps, and left out.
+-- Each payer is averaged over its own days, since their reports need not begin or end together.
 WITH days AS (
-  SELECT * FROM (SELECT date, DATE_DIFF(CAST(@last_day AS DATE), date, DAY) - 3 AS age FROM (${calendar}))
+  SELECT * FROM (SELECT payer, date, DATE_DIFF(CAST(@last_day AS DATE), date, DAY) - 3 AS age FROM (${calendar}))
   WHERE age BETWEEN 0 AND 90
 ),
 
 day_counts AS (
   SELECT
+    payer,
     COUNTIF(age < 7) AS days_0,
     COUNTIF(age BETWEEN 7 AND 27) AS days_3,
     COUNTIF(age BETWEEN 7 AND 48) AS days_6,
     COUNTIF(age BETWEEN 7 AND 69) AS days_9,
     COUNTIF(age >= 7) AS days_12
   FROM days
+  GROUP BY payer
 ),
 
 sums AS (
   SELECT
-    product_code, operation, pricing_bucket, currency_code,
+    payer, product_code, operation, pricing_bucket, currency_code,
     ${movers_by}
     SUM(IF(age < 7, cost_smoothed, 0)) AS cost_0,
     SUM(IF(age BETWEEN 7 AND 27, cost_smoothed, 0)) AS cost_3,
@@ -25,7 +28,7 @@ sums AS (
     SUM(IF(age BETWEEN 7 AND 69, cost_smoothed, 0)) AS cost_9,
     SUM(IF(age >= 7, cost_smoothed, 0)) AS cost_12
   FROM cloudstats
-  JOIN days USING (date)
+  JOIN days ON days.date = cloudstats.date AND days.payer = COALESCE(cloudstats.payer_account_id, '')
   WHERE NOT is_unused_commitment
   GROUP BY ALL
 ),
@@ -39,17 +42,25 @@ averages AS (
     MONEY_DIV(cost_9, days_9) AS avg_last_9,
     MONEY_DIV(cost_12, days_12) AS avg_last_12
   FROM sums
-  CROSS JOIN day_counts
+  JOIN day_counts USING (payer)
+  WHERE days_0 > 0
 ),
 
 deltas AS (
   SELECT
-    *,
-    current_avg_cost - avg_last_3 AS delta_3,
-    current_avg_cost - avg_last_6 AS delta_6,
-    current_avg_cost - avg_last_9 AS delta_9,
-    current_avg_cost - avg_last_12 AS delta_12
+    product_code, operation, pricing_bucket, currency_code,
+    ${movers_by}
+    SUM(averages.current_avg_cost) AS current_avg_cost,
+    SUM(averages.avg_last_3) AS avg_last_3,
+    SUM(averages.avg_last_6) AS avg_last_6,
+    SUM(averages.avg_last_9) AS avg_last_9,
+    SUM(averages.avg_last_12) AS avg_last_12,
+    SUM(averages.current_avg_cost - averages.avg_last_3) AS delta_3,
+    SUM(averages.current_avg_cost - averages.avg_last_6) AS delta_6,
+    SUM(averages.current_avg_cost - averages.avg_last_9) AS delta_9,
+    SUM(averages.current_avg_cost - averages.avg_last_12) AS delta_12
   FROM averages
+  GROUP BY ALL
 )
 
 SELECT

@@ -6,7 +6,8 @@ SELECT
   SUM(unblended_cost),
   MAX("date") FILTER (is_usage),
   bool_or(has_net),
-  COUNT(*) FILTER (is_usage AND epoch_ms(usage_end) - epoch_ms(usage_start) > 86400000)
+  COUNT(*) FILTER (is_usage AND epoch_ms(usage_end) - epoch_ms(usage_start) > 86400000),
+  COALESCE(string_agg(DISTINCT account_id, ' '), '')
 FROM (
   SELECT *, charge_type IN ('Usage', 'DiscountedUsage', 'SavingsPlanCoveredUsage') AS is_usage
   FROM read_parquet(${file}, hive_partitioning = false)

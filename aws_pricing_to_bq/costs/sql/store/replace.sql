@@ -20,7 +20,7 @@ FROM (
 
 INSERT INTO cur_deliveries (
   payer_account_id, date_month, delivery, file, stamp, file_periods, layout, record_cnt, unblended_cost, last_date,
-  has_net, multi_day_cnt, loaded_at
+  has_net, multi_day_cnt, account_ids, loaded_at
 )
 SELECT
   JSON_VALUE(part, '$.payer_account_id'),
@@ -35,5 +35,6 @@ SELECT
   CAST(JSON_VALUE(part, '$.last_date') AS DATE),
   JSON_VALUE(part, '$.has_net') = 'true',
   CAST(JSON_VALUE(part, '$.multi_day_cnt') AS INT64),
+  JSON_VALUE(part, '$.account_ids'),
   CURRENT_TIMESTAMP()
 FROM UNNEST(JSON_QUERY_ARRAY(PARSE_JSON(@parts))) AS part
