@@ -50,5 +50,7 @@ def describe(error: BaseException) -> str:
     """One line for the user, also for a failure that nobody foresaw."""
     if isinstance(error, KeyboardInterrupt):
         return f"interrupted by {error}" if error.args else "interrupted by Ctrl-C"
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
     text = " ".join(str(error).split())
     return text if isinstance(error, PricingError | OSError) else f"{type(error).__name__}: {text}"

@@ -70,6 +70,6 @@ def backfill(
     )
 
 
-def query(sql: str, settings: Settings | None = None, /, **parameters: Any) -> list[dict[str, Any]]:
+def query(sql: str, settings: Settings | None = None, **parameters: Any) -> list[dict[str, Any]]:
     """The rows of one read-only GoogleSQL query. Keywords fill its `@name` parameters."""
     return list(connect(settings).query(sql, parameters))

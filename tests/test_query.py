@@ -7,6 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 import pytest
 
+import aws_pricing_to_bq as pricing
 from aws_pricing_to_bq.sample.tree import PriceTree
 from aws_pricing_to_bq.warehouse.dialect import qualified
 from aws_pricing_to_bq.warehouse.sql_files import expand_money
@@ -91,6 +92,25 @@ def test_countif_of_nothing_is_zero_on_duckdb_too(local):
     local.cli("setup")
     sql = "SELECT COUNTIF(x > 1) AS n, COUNTIF(x IS NULL) AS m FROM UNNEST([CAST(NULL AS INT64)]) AS x"
     assert local.tuples(sql) == [(0, 1)] and local.tuples(f"{sql} WHERE FALSE") == [(0, 0)]
+
+
+def test_translation_keeps_bigquerys_results(local, tree):
+    tree.publish("EC2", V1, {"us-east-1": offer({"m7g": "0.25"})})
+    local.load()
+    expected = {
+        "STRING(attributes.instanceType)": "m7g.large",
+        "DATE_SUB(effective_date, INTERVAL 1 DAY)": "2025-12-31",
+        "DATE_TRUNC(DATE_ADD('2026-01-31', INTERVAL 1 MONTH), MONTH)": "2026-02-01",
+        "price_per_unit * CAST(730 AS NUMERIC)": "182.5",
+    }
+    (row,) = local.json("query", f"SELECT {', '.join(expected)} FROM aws_pricing")
+    assert list(row.values()) == list(expected.values())
+    overflow = local.cli("query", "SELECT price_per_unit * CAST(730 AS BIGNUMERIC) FROM aws_pricing")
+    assert "cast one of them to NUMERIC" in overflow.stderr
+
+
+def test_settings_may_be_given_by_keyword(loaded):
+    assert pricing.query("SELECT COUNT(*) AS n FROM aws_pricing", settings=loaded.settings) == [{"n": 2}]
 
 
 def test_only_real_tables_are_qualified():

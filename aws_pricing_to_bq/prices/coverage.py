@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
@@ -40,7 +41,9 @@ class Coverage:
     def read(cls, warehouse: Warehouse, as_of: date | str | None, *, needs_day: bool = True) -> "Coverage":
         asked = None if as_of is None else _past_day(as_of)
         parameters = {"day": asked or LATEST}
-        files = [File(*row) for row in warehouse.query(SQL("file_coverage"), parameters).tuples]
+        files = []
+        with suppress(NotLoadedError):  # its message would name a table that the user did not ask for
+            files = [File(*row) for row in warehouse.query(SQL("file_coverage"), parameters).tuples]
         if not files:
             raise NotLoadedError(f"{warehouse} has no prices yet; run `aws-pricing-to-bq load` first")
         scopes = warehouse.query(SQL("scopes"), parameters).tuples

@@ -80,20 +80,28 @@ def duckdb_type(google_type: str) -> str:
 
 def _generate(tree: exp.Expr) -> str:
     try:
-        exact = tree.transform(_keep_decimals).transform(_count_from_zero, copy=False)
-        return exact.sql("duckdb", copy=False, comments=False, unsupported_level=ErrorLevel.RAISE)
+        root = exp.Paren(this=tree.copy())  # so that the top node can be replaced too
+        for node in reversed(list(root.walk())):
+            if replacement := _as_on_bigquery(node):
+                node.replace(replacement)
+        sql: str = root.this.pop().sql("duckdb", copy=False, comments=False, unsupported_level=ErrorLevel.RAISE)
     except SqlglotError as error:
         raise WarehouseError(f"DuckDB cannot run this query: {error}") from error
+    return sql
 
 
-def _keep_decimals(node: exp.Expr) -> exp.Expr:
-    if isinstance(node, exp.DataType) and node.this in _DECIMALS and not node.expressions:
-        return exp.DataType.build(_DECIMALS[node.this], dialect="duckdb")
-    return node
-
-
-def _count_from_zero(node: exp.Expr) -> exp.Expr:
-    """DuckDB's own count_if is NULL where no condition is known; BigQuery's is 0."""
-    if isinstance(node, exp.CountIf) and not isinstance(node.this, exp.Distinct):
-        return exp.Count(this=exp.case().when(node.this, "1"))
-    return node
+def _as_on_bigquery(node: exp.Expr) -> exp.Expr | None:
+    """What takes the node's place where the plain translation would give another result."""
+    match node:
+        case exp.DataType() if node.this in _DECIMALS and not node.expressions:
+            return exp.DataType.build(_DECIMALS[node.this], dialect="duckdb")
+        case exp.CountIf() if not isinstance(node.this, exp.Distinct):  # NULL, not 0, where no condition is known
+            return exp.Count(this=exp.case().when(node.this, "1"))
+        case exp.String() if not node.args.get("zone"):  # a JSON string would keep its quotes
+            is_json = exp.Anonymous(this="typeof", expressions=[node.this.copy()]).eq(exp.Literal.string("JSON"))
+            unquoted = exp.Anonymous(this="json_extract_string", expressions=[node.copy(), exp.Literal.string("$")])
+            return exp.case().when(is_json, unquoted).else_(node)
+        case exp.DateAdd() | exp.DateSub() | exp.DateTrunc():  # a date would become a timestamp
+            like = exp.cast(node.this, "DATE") if node.this.is_string else node.this.copy()
+            return exp.Anonymous(this="cast_to_type", expressions=[node.copy(), like])
+    return None

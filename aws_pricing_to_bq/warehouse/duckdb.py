@@ -180,6 +180,8 @@ class DuckDB:
                 raise NotLoadedError(
                     f"{self.path} has no table {absent[1]}; check the name, or run `aws-pricing-to-bq {command}`"
                 ) from error
+            if "Overflow in multiplication of DECIMAL" in message:
+                message = "a product of two BIGNUMERIC values overflows on DuckDB; cast one of them to NUMERIC"
             raise WarehouseError(message) from error
         except RuntimeError as error:
             if str(error) != "Query interrupted":
