@@ -8,6 +8,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -63,11 +64,19 @@ def measure(command: Sequence[object], variables: Mapping[str, object] = {}, *, 
 
 
 def _watch(parent: psutil.Process, result: Measured, is_over: threading.Event) -> None:
-    while not is_over.wait(_SAMPLE_EVERY_S):
+    family: list[psutil.Process] = []
+    for sample in count():
+        if is_over.wait(_SAMPLE_EVERY_S):
+            return
+        sizes = []
         with suppress(psutil.Error):
-            children = [child.memory_info().rss / MB for child in parent.children(recursive=True)]
-            result.peak_mb = max(result.peak_mb, parent.memory_info().rss / MB + sum(children))
-            result.peak_child_mb = max([result.peak_child_mb, *children])
+            if sample % 10 == 0:  # finding them reads every process, on the cores that are being measured
+                family = parent.children(recursive=True)
+            for child in family:
+                with suppress(psutil.NoSuchProcess):
+                    sizes.append(child.memory_info().rss / MB)
+            result.peak_mb = max(result.peak_mb, parent.memory_info().rss / MB + sum(sizes))
+            result.peak_child_mb = max([result.peak_child_mb, *sizes])
 
 
 def heading(title: str) -> None:

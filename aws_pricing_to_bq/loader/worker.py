@@ -88,6 +88,7 @@ class _Worker:
 def main() -> None:
     gc.freeze()
     gc.set_threshold(100_000)  # rows hold no cycles, and the default would scan each block's many times
+    sys.setswitchinterval(1)  # threads then take turns between blocks, each of which fills the CPU cache
     decode = msgspec.json.Decoder(messages.Command).decode
     worker = None
     for line in sys.stdin.buffer:

@@ -116,7 +116,7 @@ class Source:
             start = transfer.position
             try:
                 with response:
-                    yield from response.raw.stream(CHUNK_BYTES, decode_content=True)
+                    yield from response.raw.stream(CHUNK_BYTES, decode_content=not is_plain)
                 return
             except _NETWORK_ERRORS as error:
                 cost = 1 if transfer.position - start < _PROGRESS_THAT_EARNS_A_RETRY else 0
