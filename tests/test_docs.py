@@ -1,0 +1,73 @@
+"""The manual stays in step with the code."""
+
+import re
+import runpy
+from datetime import UTC, datetime
+
+import pytest
+from dotenv import dotenv_values
+
+from aws_pricing_to_bq.demo import load_days
+from aws_pricing_to_bq.sample.bill import write_bill
+from aws_pricing_to_bq.settings import Settings
+from tests.conftest import ENGINES
+from tests.support.offers import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+GENERATOR = runpy.run_path(ROOT / "docs/generate.py")
+VARIABLES = {name.upper() for name in Settings.model_fields} - {"CLOUD_RUN_JOB"}  # Cloud Run sets that one
+
+
+def test_generated_pages_are_current():
+    for path, text in GENERATOR["pages"]():
+        assert path.read_text() == text, "run `make docs`"
+
+
+def test_each_command_has_an_example():
+    assert [each.command_path for each in GENERATOR["commands"]() if "Example: " not in each.get_help()] == []
+
+
+def test_env_example_has_every_setting_at_its_default(monkeypatch):
+    monkeypatch.delenv("AWS_PRICING_BASE_URL")
+    assert dotenv_values(ROOT / ".env.example").keys() == VARIABLES
+    assert Settings(_env_file=ROOT / ".env.example").model_dump() == Settings().model_dump()
+
+
+def test_every_setting_is_explained():
+    rows = re.findall(r"(?m)^\| (`.*?) \|", (ROOT / "docs/configuration.md").read_text())
+    assert set(re.findall(r"\w+", " ".join(rows))) == VARIABLES
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https://)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / (target or page.name)
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def demo(request, make_product, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    product = make_product(request.param, folder / "prices")
+    assert len(list(load_days(product.settings))) == 3
+    write_bill(folder / "bill", datetime.now(UTC).date())
+    assert product.cli("cur", "load", folder / "bill", "--tag", "team", "--name-tag", "Name").exit_code == 0
+    return product
+
+
+def examples(language):
+    blocks = {page.name: re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text()) for page in PAGES}
+    return [pytest.param(text, id=f"{name}-{at}") for name in blocks for at, text in enumerate(blocks[name], 1)]
+
+
+@pytest.mark.parametrize("sql", examples("sql"))
+def test_sql_examples_give_rows(demo, sql):
+    assert demo.query(sql)
