@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from aws_pricing_to_bq.errors import NotLoadedError, UnknownNameError
+from aws_pricing_to_bq.warehouse.bigquery_jobs import Jobs
 from tests.support.offers import ROOT, V1, V2, V3, offer, savings_plan
 from tests.support.product import day
 
@@ -189,3 +190,20 @@ def test_progress_bar_on_a_terminal(local):
         while not shown.endswith(b"the end"):
             shown += terminal.read(65536)
     assert b"4/4 files" in shown and b"kB" in shown and b"left" in shown
+
+
+def test_bigquery_jobs_do_not_grow_with_the_files_and_are_six_when_nothing_changed(cloud, tree, monkeypatch):
+    def jobs_of_a_load():
+        jobs.clear()
+        assert cloud.cli("load").exit_code == 0
+        return len(jobs)
+
+    cloud.load()
+    jobs, run = [], Jobs._run
+    monkeypatch.setattr(Jobs, "_run", lambda *arguments: jobs.append(1) or run(*arguments))
+    assert jobs_of_a_load() == 6
+    counts = []
+    for service, regions in (("Few", 1), ("Many", 30)):
+        tree.publish(service, V1, {f"region-{number}": offer({"a": "1"}) for number in range(regions)})
+        counts.append(jobs_of_a_load())
+    assert counts[0] == counts[1]
