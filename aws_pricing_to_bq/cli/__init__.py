@@ -1,5 +1,6 @@
 """The command line: parses, calls one library function, prints. Heavy imports wait until a command runs."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -35,4 +36,9 @@ def _root(
 
 
 def main() -> None:
-    app(prog_name="aws-pricing-to-bq")
+    # Looking for cycles among the imports, as they load and again at exit, is a tenth of a short command.
+    gc.set_threshold(100_000)
+    try:
+        app(prog_name="aws-pricing-to-bq")
+    finally:
+        gc.freeze()

@@ -15,7 +15,12 @@ from aws_pricing_to_bq.loader import messages
 
 _PACKAGE_PARENT = str(Path(__file__).parents[2])
 # Otherwise glibc hands each block's memory back to the system, and faults it in again for the next.
-_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(8 << 20), "MALLOC_MMAP_THRESHOLD_": str(2 << 20)}
+# With one arena it keeps that much once, not for each thread.
+_KEEP_FREED_MEMORY = {
+    "MALLOC_TRIM_THRESHOLD_": str(8 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(2 << 20),
+    "MALLOC_ARENA_MAX": "1",
+}
 
 
 class Worker:
