@@ -29,7 +29,7 @@ validate: .tools/bin/tofu  ## Check the workflows, docker-compose.yml and deploy
 	.tools/bin/tofu -chdir=.tools/deploy init -backend=false -plugin-dir=../plugins > /dev/null
 	.tools/bin/tofu -chdir=.tools/deploy validate
 
-bench: .venv/installed-dev  ## Time the product beside its baselines: about 25 minutes
+bench: .venv/installed-dev  ## Time the product beside its baselines: about half an hour
 	$(BIN)/python -m benchmarks
 
 bench-full: .venv/installed-dev  ## The same on a list of the real one's size: about 10 minutes and 10 GB of disk
