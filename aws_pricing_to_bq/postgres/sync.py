@@ -14,7 +14,7 @@ from aws_pricing_to_bq.postgres.config import Config, Integration, Waivers
 from aws_pricing_to_bq.postgres.config_file import read_config
 from aws_pricing_to_bq.postgres.exports import Exports
 from aws_pricing_to_bq.settings import Settings
-from aws_pricing_to_bq.warehouse.export import export_bucket, export_query, uses_duckdb_file
+from aws_pricing_to_bq.warehouse.export import check_named_bucket, export_bucket, export_query
 
 
 @dataclass
@@ -47,10 +47,8 @@ def pg_sync(
         raise UsageError("both export and import are turned off, so there is nothing to do")
     integrations, waivers = _chosen(config, _several(only)), Waivers(allow_gap, _several(skip))
     with google_access(config, settings or Settings()) as settings:
-        if config.gcs_name and uses_duckdb_file(settings):
-            log.warning("GCP_PROJECT is not set, so exports are beside %s, not in the bucket", settings.duckdb_path)
-        elif config.gcs_name and config.export and not settings.gcp_project:
-            raise PricingError("there is no warehouse to export from; set GCP_PROJECT or sa_path, or use --no-export")
+        if config.gcs_name:
+            check_named_bucket(settings, is_exporting=config.export)
         bucket = export_bucket(settings, config.gcs_name, config.gcs_folder)
         outcomes = [Outcome(each.name) for each in integrations]
         for integration, outcome in zip(integrations, outcomes, strict=True):

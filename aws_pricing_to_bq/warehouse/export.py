@@ -7,6 +7,7 @@ import msgspec
 
 from aws_pricing_to_bq.bucket import Bucket
 from aws_pricing_to_bq.errors import PricingError
+from aws_pricing_to_bq.logs import log
 from aws_pricing_to_bq.settings import Settings
 
 SHARD_PREFIX, SHARD_SUFFIX = "part-", ".parquet"
@@ -51,6 +52,14 @@ def export_bucket(settings: Settings, name: str | None, prefix: str) -> Bucket:
     from aws_pricing_to_bq.bucket.gcs import GcsBucket
 
     return GcsBucket(name, prefix, project=settings.gcp_project, emulator_host=settings.storage_emulator_host)
+
+
+def check_named_bucket(settings: Settings, *, is_exporting: bool) -> None:
+    """For a user who names a bucket: only BigQuery exports to one."""
+    if uses_duckdb_file(settings):
+        log.warning("GCP_PROJECT is not set, so exports are beside %s, not in the bucket", settings.duckdb_path)
+    elif is_exporting and not settings.gcp_project:
+        raise PricingError("there is no warehouse to export from; set GCP_PROJECT or sa_path, or use --no-export")
 
 
 def uses_duckdb_file(settings: Settings) -> bool:
