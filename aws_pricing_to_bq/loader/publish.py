@@ -65,9 +65,7 @@ def publish(
 
 
 def _history_lost_today(warehouse: Warehouse, run: Run, state: State) -> bool:
-    """Where history is stored, its table or today's partition may have been dropped since the last run."""
-    is_expected = warehouse.history_statements(None) and any(file.row_count for file in state.current.values())
-    return bool(is_expected) and not any(warehouse.query(SQL("history_has_day"), {"day": run.day}))
+    return any(file.row_count for file in state.current.values()) and warehouse.lacks_history_of(run.day)
 
 
 def _changed_files(run: Run, state: State, plan: Plan, stager: Stager, loaded: Sequence[StagedFile]) -> list[FileRow]:

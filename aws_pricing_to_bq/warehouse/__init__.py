@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
+from datetime import date
 from typing import Any, Protocol
 
 from aws_pricing_to_bq.bucket import Bucket
@@ -43,6 +44,9 @@ class Warehouse(Protocol):
 
         `stale_files` names a table of the files whose rows changed; None means the whole day.
         """
+
+    def lacks_history_of(self, day: date) -> bool:
+        """Whether a day that had prices has lost them, as when its partition or table was dropped."""
 
     def expire_history(self, days: int | None) -> None:
         """Keep only that many daily snapshots."""

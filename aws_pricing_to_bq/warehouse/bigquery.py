@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -140,6 +140,9 @@ class BigQuery:
             SQL("history_clear", only=SQL("history_is_stale", files=stale_files) if stale_files else "TRUE"),
             f"INSERT INTO {HISTORY.name} ({HISTORY.table.column_list})\n{rows}",
         ]
+
+    def lacks_history_of(self, day: date) -> bool:
+        return not any(self.query(SQL("history_has_day"), {"day": day}))
 
     def expire_history(self, days: int | None) -> None:
         with self.explained():

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -97,6 +98,9 @@ class DuckDB:
 
     def history_statements(self, stale_files: str | None) -> list[str]:
         return []  # it is a view
+
+    def lacks_history_of(self, day: date) -> bool:
+        return False
 
     def expire_history(self, days: int | None) -> None:
         """The view reads the setting from `pricing_format`."""
