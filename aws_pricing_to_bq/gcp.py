@@ -1,20 +1,22 @@
 """What the BigQuery and Cloud Storage clients share: credentials, time-outs and plain errors."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import google.auth
 from google.api_core import exceptions
+from google.api_core.retry import Retry
 from google.auth.credentials import AnonymousCredentials
 from google.auth.exceptions import DefaultCredentialsError, RefreshError, TransportError
 from google.auth.transport.requests import AuthorizedSession
 from requests import RequestException
 
 from aws_pricing_to_bq.errors import PricingError
+from aws_pricing_to_bq.logs import log
 
 REQUEST_TIMEOUT_S = 150  # above the two minutes for which BigQuery may hold a poll open
-RETRY_FOR_S = 60
+_STALLS_RETRIED = 2
 _LACKS_A_RIGHT = {"accessDenied", "forbidden", "insufficientPermissions"}
 
 
@@ -37,6 +39,15 @@ def client_arguments(project: str | None, emulator_host: str | None) -> dict[str
         options = {}
     session = _TimedSession(credentials)  # type: ignore[no-untyped-call]
     return {"project": project, "credentials": credentials, "client_options": options, "_http": session}
+
+
+def retry(is_transient: Callable[[Exception], bool]) -> Retry:
+    """No attempt begins after the deadline, so it must be longer than the stalls that are to be retried."""
+    return Retry(
+        is_transient,
+        timeout=REQUEST_TIMEOUT_S * (_STALLS_RETRIED + 0.5),
+        on_error=lambda error: log.warning("a request to Google failed (%s); trying again", type(error).__name__),
+    )
 
 
 def message_of(error: exceptions.GoogleAPICallError) -> str:

@@ -72,4 +72,5 @@ def backfill(
 
 def query(sql: str, settings: Settings | None = None, **parameters: Any) -> list[dict[str, Any]]:
     """The rows of one read-only GoogleSQL query. Keywords fill its `@name` parameters."""
-    return list(connect(settings).query(sql, parameters))
+    with connect(settings).stream_user_query(sql, parameters) as rows:
+        return list(rows)

@@ -67,6 +67,8 @@ class Settings(BaseSettings):
     )
 
     gcp_project: Project | None = None
+    bq_billing_project: Project | None = None
+    bq_max_gib_billed: float | None = Field(None, gt=0, le=10**9)
     gcs_staging_bucket: BucketName | None = None
     gcs_staging_prefix: Prefix = "ingestion/"
     bq_dataset: Dataset = "aws_pricing"

@@ -30,7 +30,7 @@ def main() -> None:
         require_same("rows", staged.count("rows"), loaded.count("rows"))
         print(f"\nThe first load takes {growth(loaded, loaded_small)}.")
         commands.questions("Questions at full size", warehouse)
-        bigquery_bill.estimate(warehouse.path)
+    bigquery_bill.main()
 
 
 if __name__ == "__main__":

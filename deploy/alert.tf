@@ -16,16 +16,16 @@ locals {
 # Watching for the lack of a success also catches a schedule that no longer fires.
 resource "google_monitoring_alert_policy" "stale" {
   project               = local.project
-  display_name          = "${var.name}: no load has succeeded for 26 hours"
+  display_name          = "${var.name}: no load has succeeded for 25 hours"
   combiner              = "OR"
   notification_channels = [for channel in google_monitoring_notification_channel.email : channel.id]
 
   conditions {
     display_name = "No successful execution"
 
-    # PromQL, because an absence condition cannot span a whole day.
+    # PromQL, because an absence condition cannot span a whole day. Windows over 25 hours are in Preview.
     condition_prometheus_query_language {
-      query               = "(sum(increase(${local.successes}[26h])) or vector(0)) == 0"
+      query               = "(sum(increase(${local.successes}[25h])) or vector(0)) == 0"
       evaluation_interval = "300s"
     }
   }

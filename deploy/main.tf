@@ -9,8 +9,9 @@ terraform {
   }
 }
 
+# Terraform itself needs serviceusage and cloudresourcemanager to enable these: see docs/deployment.md.
 resource "google_project_service" "apis" {
-  for_each           = toset(["bigquery", "cloudscheduler", "iam", "monitoring", "run", "storage"])
+  for_each           = toset(["artifactregistry", "bigquery", "cloudscheduler", "iam", "monitoring", "run", "storage"])
   project            = var.project
   service            = "${each.key}.googleapis.com"
   disable_on_destroy = false

@@ -18,9 +18,9 @@ resource "google_bigquery_dataset" "costs" {
   storage_billing_model = "PHYSICAL"
 }
 
-# On the dataset, because the live table is replaced every day and a grant on it might not last.
+# On the dataset, because the live table is replaced whenever prices change, and a grant on it might not last.
 resource "google_bigquery_dataset_iam_member" "readers" {
-  for_each   = var.readers
+  for_each   = setunion(var.readers, var.cost_readers)
   project    = local.project
   dataset_id = google_bigquery_dataset.prices.dataset_id
   role       = "roles/bigquery.dataViewer"

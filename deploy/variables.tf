@@ -9,7 +9,7 @@ variable "image" {
 }
 
 variable "alert_emails" {
-  description = "Who is told when no run has succeeded for 26 hours."
+  description = "Who is told when no run has succeeded for 25 hours."
   type        = set(string)
 
   validation {
@@ -55,7 +55,7 @@ variable "readers" {
 }
 
 variable "cost_readers" {
-  description = "Members who may read the bills."
+  description = "Members who may read the bills, and the prices that the answers about them draw on."
   type        = set(string)
   default     = []
 }

@@ -7,9 +7,6 @@ from hypothesis import settings as hypothesis_settings
 
 from aws_pricing_to_bq.sample.tree import PriceTree
 from aws_pricing_to_bq.settings import Settings
-from aws_pricing_to_bq.warehouse import tables
-from aws_pricing_to_bq.warehouse.schema import Table
-from tests.support.emulators import running_emulators
 from tests.support.product import Product
 from tests.support.real_project import RealProject, runs_on_bigquery
 from tests.support.server import serving_folder
@@ -17,6 +14,7 @@ from tests.support.server import serving_folder
 ENGINES = ["duckdb", "bigquery"]
 _REAL_PROJECT = pytest.StashKey()
 _removals = []  # each removes the datasets of one product
+_checkers = []  # of the emulator's statements, once it runs
 _GUARD = Path(__file__).parent / "support/guard"
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -56,15 +54,10 @@ def _away_from_dotenv(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def emulators(tmp_path_factory):
-    from google.cloud.bigquery import SchemaField
-
-    from tests.support.analyzer import watch_bigquery
+    from tests.support.emulators import running_emulators  # the analyzer takes a second to import
 
     with running_emulators(tmp_path_factory.mktemp("emulators")) as running:
-        checker = watch_bigquery()
-        for each in tables.DEFINITIONS:  # a process that a test starts may be the one to create them
-            if isinstance(table := getattr(each, "table", each), Table):
-                checker.add_table(table.name, [SchemaField(column.name, column.type) for column in table.columns])
+        _checkers.append(running.checker)
         yield running
 
 
@@ -96,6 +89,13 @@ def _datasets_end_with_their_test():
     earlier = len(_removals)  # those of wider fixtures, which pytest sets up first
     yield
     _remove_datasets(keep=earlier)
+
+
+@pytest.fixture(autouse=True)
+def _statements_pass_the_analyzer():
+    yield
+    for checker in _checkers:
+        checker.check()
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -192,6 +192,19 @@ def test_progress_bar_on_a_terminal(local):
     assert b"4/4 files" in shown and b"kB" in shown and b"left" in shown
 
 
+def test_day_without_a_changed_file_leaves_the_live_table_alone(cloud, emulators, tree):
+    def swaps(**options):
+        emulators.checker.check()
+        cloud.load(**options)
+        emulators.checker.check()
+        return sum("CREATE OR REPLACE TABLE `" in each["query"] for each in emulators.checker.queries)
+
+    assert [swaps(on=1), swaps(on=2), swaps(on=3, services="S3"), swaps(on=3, force=True)] == [1, 0, 0, 1]
+    tree.retire("S3")
+    assert swaps(on=4) == 1
+    assert cloud.prices() == cloud.prices(on=4) != cloud.prices(on=2)
+
+
 def test_bigquery_jobs_do_not_grow_with_the_files_and_are_six_when_nothing_changed(cloud, tree, monkeypatch):
     def jobs_of_a_load():
         jobs.clear()

@@ -102,11 +102,10 @@ def test_translation_keeps_bigquerys_results(local, tree):
         "DATE_SUB(effective_date, INTERVAL 1 DAY)": "2025-12-31",
         "DATE_TRUNC(DATE_ADD('2026-01-31', INTERVAL 1 MONTH), MONTH)": "2026-02-01",
         "price_per_unit * CAST(730 AS NUMERIC)": "182.5",
+        "price_per_unit * CAST(730 AS BIGNUMERIC) / 5": "36.5",
     }
     (row,) = local.json("query", f"SELECT {', '.join(expected)} FROM aws_pricing")
     assert list(row.values()) == list(expected.values())
-    overflow = local.cli("query", "SELECT price_per_unit * CAST(730 AS BIGNUMERIC) FROM aws_pricing")
-    assert "cast one of them to NUMERIC" in overflow.stderr
 
 
 def test_settings_may_be_given_by_keyword(loaded):
@@ -137,4 +136,4 @@ def test_money_arithmetic_matches_decimal(loaded):
     )
     with localcontext(prec=80, rounding=ROUND_HALF_UP):
         expected = [(round(a * b, 10), round(a / b, 10), None) for a, b in pairs]
-    assert loaded.tuples(sql, pairs=[f"{a:f} {b:f}" for a, b in pairs]) == expected
+    assert loaded.warehouse.query(sql, {"pairs": [f"{a:f} {b:f}" for a, b in pairs]}).tuples == expected

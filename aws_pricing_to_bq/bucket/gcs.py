@@ -20,20 +20,20 @@ from aws_pricing_to_bq.errors import PricingError
 
 ABANDONED_AFTER = timedelta(hours=12)  # a live run writes to its folder far more often
 _WORKSPACE = "aws-pricing-to-bq-staging-"
-_RETRY = DEFAULT_RETRY.with_timeout(gcp.RETRY_FOR_S)
 
 
 class GcsBucket:
     def __init__(self, name: str, prefix: str, *, project: str | None, emulator_host: str | None) -> None:
         self._bucket = Client(**gcp.client_arguments(project, emulator_host)).bucket(name)
         self._prefix = f"{prefix.strip('/')}/".lstrip("/")
+        self._retry = gcp.retry(DEFAULT_RETRY._predicate)
 
     def uri(self, name: str) -> str:
         return f"gs://{self._bucket.name}/{self._prefix}{name}"
 
     def put(self, file: Path, name: str) -> None:
         with self._explained():
-            self._blob(name).upload_from_filename(file, "application/octet-stream", retry=_RETRY)
+            self._blob(name).upload_from_filename(file, "application/octet-stream", retry=self._retry)
         file.unlink()
 
     @contextmanager
@@ -42,7 +42,7 @@ class GcsBucket:
             file = Path(folder, "fetched")
             with self._explained():
                 try:
-                    self._blob(name).download_to_filename(file, retry=_RETRY)
+                    self._blob(name).download_to_filename(file, retry=self._retry)
                 except NotFound:
                     raise FileNotFoundError(f"{self.uri(name)} does not exist") from None
             yield file
@@ -53,7 +53,7 @@ class GcsBucket:
     def delete(self, names: Iterable[str]) -> None:
         def delete_one(name: str) -> None:
             with self._explained(), suppress(NotFound):
-                self._blob(name).delete(retry=_RETRY)
+                self._blob(name).delete(retry=self._retry)
 
         with ThreadPoolExecutor(8) as pool:
             list(pool.map(delete_one, names))
@@ -74,7 +74,7 @@ class GcsBucket:
     def _blobs(self, folder: str) -> list[Any]:
         with self._explained():
             prefix = f"{self._prefix}{folder}/" if folder else self._prefix
-            return list(self._bucket.list_blobs(prefix=prefix, retry=_RETRY))
+            return list(self._bucket.list_blobs(prefix=prefix, retry=self._retry))
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

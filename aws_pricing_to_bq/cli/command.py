@@ -23,10 +23,16 @@ EXIT_FAILURE, EXIT_USAGE, EXIT_PARTIAL = 1, 2, 3
 def command(name: str) -> Iterator["Settings"]:
     with reported(name):
         from aws_pricing_to_bq.settings import Settings
+        from aws_pricing_to_bq.warehouse import bytes_billed
 
         settings = Settings()
         logs.log.setLevel(settings.log_level)
-        yield settings
+        with bytes_billed.metered() as meter:
+            try:
+                yield settings
+            finally:
+                if meter.billed:
+                    logs.tell(f"BigQuery billed {bytes_billed.as_text(meter.billed)}.")
 
 
 @contextmanager

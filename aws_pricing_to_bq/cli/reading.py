@@ -46,5 +46,5 @@ def query(
     with command("query") as settings:
         from aws_pricing_to_bq import library
 
-        with library.connect(settings).stream(sql) as rows:
+        with library.connect(settings).stream_user_query(sql) as rows:
             print_rows(rows, style)

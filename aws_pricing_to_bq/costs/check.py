@@ -11,6 +11,7 @@ from aws_pricing_to_bq.costs.models import SQL
 from aws_pricing_to_bq.costs.store import Part, Period
 from aws_pricing_to_bq.errors import NotLoadedError, UsageError
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.rows import Rows
 
 Row = dict[str, Any]
@@ -29,6 +30,7 @@ class Finding(NamedTuple):
     note: str = ""
 
 
+@metered()
 def check_bill(warehouse: Warehouse, invoices: Sequence[str] = ()) -> Rows:
     """One row per period and check. An invoice is `AMOUNT`, `2024-04=AMOUNT` or `INVOICE_ID=AMOUNT`."""
     claims = [_parse_invoice(text) for text in invoices]

@@ -19,6 +19,7 @@ from aws_pricing_to_bq.costs.store import Part, Period
 from aws_pricing_to_bq.errors import ConflictError, NotLoadedError
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
 
 _ATTEMPTS = 5
 
@@ -44,6 +45,7 @@ class BillLoad:
         return sum(period.record_cnt for period in self.periods if period.action != "unchanged")
 
 
+@metered(is_limited=False)
 def load_bill(
     warehouse: Warehouse,
     sources: str | Path | Sequence[str | Path] = (),

@@ -22,10 +22,9 @@ from aws_pricing_to_bq.pricelist.scope import Scope
 from aws_pricing_to_bq.pricelist.source import Source
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.schema import Definition
 from aws_pricing_to_bq.warehouse.setup import set_up, stored_format
-
-_ROWS_PER_TRANSACTION = 2_000_000  # bounds what an interruption loses, and DuckDB's memory for the updates
 
 
 @dataclass
@@ -39,6 +38,7 @@ class Backfill:
     elapsed_s: float = 0
 
 
+@metered(is_limited=False)
 def backfill(
     settings: Settings,
     warehouse: Warehouse,
@@ -99,7 +99,7 @@ class _Filler:
         pool = Pool(min(self._settings.worker_processes, self._settings.aws_max_workers))
         memory = Memory(pool.pids)
         with memory.watching():
-            while batch := _next_batch(self._pending, self._holdings.row_counts):
+            while batch := _next_batch(self._pending, self._holdings.row_counts, self._warehouse.rows_per_transaction):
                 log.info("%d archived files to go", sum(map(len, self._pending.values())))
                 # A stager for each batch, so that staged files are neither kept nor read again.
                 with staging(self._settings, self._warehouse.bucket, uuid4().hex, pool, memory) as stager:
@@ -145,7 +145,7 @@ class _Filler:
             self._outcome.rows += 0 if span.only_prolongs else stager.staged[span.file].row_count
 
 
-def _next_batch(pending: Mapping[FileKey, list[Span]], row_counts: Mapping[FileKey, int]) -> list[Span]:
+def _next_batch(pending: Mapping[FileKey, list[Span]], row_counts: Mapping[FileKey, int], max_rows: int) -> list[Span]:
     """At most one span of each file. Prolonging comes first, so that what follows can join those periods."""
     prolonging = {key: span for key, spans in pending.items() for span in spans if span.only_prolongs}
     newest = prolonging.values() or (spans[-1] for spans in pending.values() if spans)
@@ -153,6 +153,6 @@ def _next_batch(pending: Mapping[FileKey, list[Span]], row_counts: Mapping[FileK
     for span in sorted(newest, key=lambda span: span.valid_from, reverse=True):
         batch.append(span)
         rows += row_counts.get(span.file.key, 0)
-        if rows >= _ROWS_PER_TRANSACTION:
+        if rows >= max_rows:
             break
     return batch

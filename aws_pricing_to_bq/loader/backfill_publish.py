@@ -28,14 +28,16 @@ def publish_spans(
         row.opened_because, row.closed_because = span.opened_because, span.closed_because
     with staging_tables(warehouse, stager, rows) as staged:
         writes = _prolong(staged) if prolongs else _add(staged, max(_neighbours(span, holdings) for span in spans))
-        parameters = {
+        parameters = staged.parameters | {
             "generation": holdings.state.generation,
-            "services": sorted({span.file.key.service_code for span in spans}),
+            "first_day": min(span.valid_from for span in spans),
+            "last_day": max(span.valid_to for span in spans),
             "started_at": started_at,
             "is_archived": True,
         }
         checks = (tables.SQL("lock"), SQL("backfill_vacant", files=staged.files))
-        warehouse.execute([*checks, *writes, replace_changes(SQL("backfill_edges", files=staged.files))], parameters)
+        changes = replace_changes(SQL("backfill_edges", files=staged.files), staged.where)
+        warehouse.execute([*checks, *writes, changes], parameters)
     for span in spans:
         holdings.archived[span.file.key].append(Held(span.valid_from, span.valid_to, span.file.version))
 
@@ -50,9 +52,9 @@ def _add(staged: Staged, neighbours: int) -> Iterator[str]:
         if table is tables.FILE_PERIODS or not neighbours:
             yield insert_periods(table, fresh)
             continue
-        names = {"periods": table.name, "files": staged.files}
+        names = staged.fragments(table)
         stretched = SQL("backfill_stretched", **names)
-        yield SQL("backfill_stretch", fresh=fresh, **names)
+        yield SQL("backfill_stretch", **names)
         if neighbours > 1:
             yield SQL("backfill_absorb", stretched=stretched, **names)
         yield insert_periods(table, fresh, only=SQL("backfill_is_new", stretched=stretched))
@@ -61,4 +63,4 @@ def _add(staged: Staged, neighbours: int) -> Iterator[str]:
 def _prolong(staged: Staged) -> Iterator[str]:
     for table in staged.periods:
         more = ", closed_because = files.closed_because" if table is tables.FILE_PERIODS else ""
-        yield SQL("backfill_prolong", periods=table.name, files=staged.files, more=more)
+        yield SQL("backfill_prolong", more=more, **staged.fragments(table))

@@ -23,6 +23,7 @@ from aws_pricing_to_bq.pricelist.scope import Scope
 from aws_pricing_to_bq.pricelist.source import Source
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.schema import Definition
 from aws_pricing_to_bq.warehouse.setup import set_up, stored_format
 
@@ -45,6 +46,7 @@ class Request:
         return discovery.split_names(settings.aws_region_filter if self.regions is None else self.regions)
 
 
+@metered(is_limited=False)
 def load(
     settings: Settings,
     warehouse: Warehouse,
@@ -66,8 +68,7 @@ def load(
                 # Read before discovery, so that what this run finds at AWS is no older than what it replaces.
                 state = read_state(warehouse, run.day)
                 if any(each.run_id == run.run_id for each in state.publications):
-                    generation = state.generation  # the transaction went through, and only its reply was lost
-                    break
+                    break  # the transaction went through, and only its reply was lost
                 plan = _plan(settings, source, state, request, run.day)
                 memory.snapshot("after_discovery")
                 stager.stage(list(plan.downloads), {key: each.size_bytes or 0 for key, each in state.current.items()})
@@ -76,16 +77,14 @@ def load(
                 if not request.allow_shrink:
                     refuse_shrinking(state, plan, [stager.staged[f] for f in plan.downloads if f in stager.staged])
                 try:
-                    generation = publish(
-                        warehouse, run, state, plan, stager, force=request.force, rebuild_day=was_set_up
-                    )
+                    publish(warehouse, run, state, plan, stager, force=request.force, rebuild_day=was_set_up)
                     break
                 except ConflictError:
                     if conflicts == MAX_CONFLICTS:
                         raise
                     log.info("another run published first; planning again")
             memory.snapshot("after_load")
-            warehouse.refresh_live(generation)
+            warehouse.refresh_live(state.generation, state.changed_in)
             memory.snapshot("after_swap")
     run.elapsed_s = time.monotonic() - clock
     return run

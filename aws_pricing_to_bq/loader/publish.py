@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from typing import Any
 
 import msgspec
 
@@ -10,7 +11,7 @@ from aws_pricing_to_bq.loader.messages import StagedFile
 from aws_pricing_to_bq.loader.plan import Plan, opened_because
 from aws_pricing_to_bq.loader.stage import Stager
 from aws_pricing_to_bq.loader.staging_tables import FileRow, Staged, file_rows, insert_periods, staging_tables
-from aws_pricing_to_bq.loader.state import SQL, State
+from aws_pricing_to_bq.loader.state import SQL, Publication, State
 from aws_pricing_to_bq.warehouse import Warehouse, tables
 from aws_pricing_to_bq.warehouse.changes import replace_changes_of_day
 
@@ -24,12 +25,13 @@ def publish(
     *,
     force: bool,
     rebuild_day: bool,
-) -> int:
-    """Returns the snapshot's generation. Raises ConflictError if another run has published since `state`."""
+) -> None:
+    """Adds the new snapshot to `state`. Raises ConflictError if another run has published since `state`."""
     loaded = [stager.staged[file] for file in plan.downloads if file in stager.staged]
     files = _changed_files(run, state, plan, stager, loaded)
     latest = state.latest
     is_first_today = not latest or latest.snapshot_date < run.day or not latest.run_id
+    is_unchanged = not (files or rebuild_day or force)
     rebuild_day = rebuild_day or force or is_first_today or _history_lost_today(warehouse, run, state)
     scope = msgspec.structs.replace(
         plan.scope,
@@ -37,10 +39,11 @@ def publish(
         unread_files=frozenset(file.key for file in plan.downloads if file in stager.failures),
     )
     if latest and latest.scope == scope and not (files or rebuild_day):
-        return state.generation
+        return
 
     with ExitStack() as stack:
-        statements, stale_files = [tables.SQL("lock")], None
+        statements, stale_files, where = [tables.SQL("lock")], None, "TRUE"
+        parameters: dict[str, Any] = {}
         if files:
             staged = stack.enter_context(staging_tables(warehouse, stager, files))
             has_periods = any(
@@ -48,12 +51,15 @@ def publish(
                 for key in (*plan.removals, *(f.file.key for f in loaded))
             )
             statements += _period_statements(staged, has_periods=has_periods or force, force=force)
-            statements.append(replace_changes_of_day(staged.files))
-            stale_files = staged.files
+            statements.append(replace_changes_of_day(staged.files, staged.where))
+            parameters |= staged.parameters
+            if not rebuild_day:
+                stale_files, where = staged.files, staged.where
         if files or rebuild_day:
-            statements += warehouse.history_statements(None if rebuild_day else stale_files)
-        parameters = {
-            "day": run.day,
+            statements += warehouse.history_statements(stale_files, where)
+        parameters |= {
+            **dict.fromkeys(["day", "first_day", "last_day"], run.day),
+            "is_unchanged": is_unchanged,
             "generation": state.generation,
             "run_id": run.run_id,
             "started_at": run.started_at,
@@ -61,7 +67,7 @@ def publish(
             "scope": msgspec.json.encode(scope, order="sorted").decode(),
         }
         warehouse.execute([*statements, SQL("snapshot_insert")], parameters)
-    return state.generation + 1
+    state.publications.append(Publication(run.day, state.generation + 1, run.run_id, scope, is_unchanged))
 
 
 def _history_lost_today(warehouse: Warehouse, run: Run, state: State) -> bool:
@@ -79,7 +85,7 @@ def _changed_files(run: Run, state: State, plan: Plan, stager: Stager, loaded: S
 
 def _period_statements(staged: Staged, *, has_periods: bool, force: bool) -> Iterator[str]:
     for table, fresh in staged.periods.items():
-        names = {"periods": table.name, "files": staged.files, "fresh": fresh}
+        names = staged.fragments(table)
         if not has_periods:
             yield insert_periods(table, fresh)
             continue

@@ -119,13 +119,13 @@ class _Pass:
     def _lines(self, rows: Sequence[ProductRow | RateRow], dates: Sequence[str | None]) -> list[bytes]:
         """Each row's JSON with the file, date and digest put in front. Whole lists at a time keep the work in C."""
         encoded = BytesIO(_ENCODER.encode_lines(rows)).readlines()
-        # 62 bits leave room to add a date to the digest in SQL.
+        # 62 bits leave room to add a date to the digest in SQL. It is quoted, as BigQuery asks of one past 2^53.
         digests = _ENCODER.encode([digest >> 2 for digest in map(xxh3_64_intdigest, encoded)])[1:-1].split(b",")
         starts = {
-            day: b'{"file":%d,%b"digest":' % (self.file_id, b'"date":"%b",' % day.encode() if day else b"")
+            day: b'{"file":%d,%b"digest":"' % (self.file_id, b'"date":"%b",' % day.encode() if day else b"")
             for day in set(dates)
         }
-        parts = zip(map(starts.__getitem__, dates), digests, repeat(b","), map(_AFTER_BRACE, encoded), strict=False)
+        parts = zip(map(starts.__getitem__, dates), digests, repeat(b'",'), map(_AFTER_BRACE, encoded), strict=False)
         return list(map(b"".join, parts))
 
     def repeated_keys(self) -> set[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import msgspec
@@ -16,6 +16,7 @@ from aws_pricing_to_bq.loader.state import SQL
 from aws_pricing_to_bq.pricelist.flatten import REVISION, ProductRow, RateRow
 from aws_pricing_to_bq.pricelist.source import Source
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.conditions import within
 from aws_pricing_to_bq.warehouse.schema import Column, Table
 from aws_pricing_to_bq.warehouse.tables import FILE_PERIODS, PRODUCT_PERIODS, RATE_PERIODS
 
@@ -31,7 +32,7 @@ class FileRow(Struct, omit_defaults=True):
     valid_from: date | None = None
     valid_to: date | None = None
     file: int | None = None
-    digest: int | None = None
+    digest: str | None = None  # BigQuery may round a JSON number past 2^53
     version: str | None = None
     publication_date: datetime | None = None
     source_url: str | None = None
@@ -48,12 +49,20 @@ class FileRow(Struct, omit_defaults=True):
 class Staged(NamedTuple):
     files: str  # the name of the table of FileRow
     periods: dict[Table, str]  # by table of periods, a query of its new rows: `file`, then its columns
+    where: str  # a condition on the periods that these files meet, so that no others are scanned
+    target_where: str  # the same on the alias `periods`
+    parameters: dict[str, Any]  # of those conditions
+
+    def fragments(self, table: Table) -> dict[str, str]:
+        names = {"periods": table.name, "files": self.files, "fresh": self.periods[table]}
+        return names | {"where": self.where, "target_where": self.target_where}
 
 
 _TYPES = {column.name: column.type for column in FILE_PERIODS.columns} | {
     **dict.fromkeys(["file", "digest"], "INT64"),
     **dict.fromkeys(["date", "plan_date"], "DATE"),
-    **dict.fromkeys(["attributes", "plan_terms", "terms", "applies_to", "raw"], "JSON"),
+    **dict.fromkeys(["attributes", "plan_terms", "terms", "raw"], "JSON"),
+    "applies_to": "ARRAY<STRING>",  # Google does not say that a JSON column takes a bare array
 }
 _FIELDS = {
     "files": FileRow.__struct_fields__,
@@ -80,7 +89,7 @@ def file_rows(stager: Stager, files: Sequence[StagedFile]) -> Iterator[FileRow]:
             unread_term_types=",".join(each.unknown_term_types) or None,
             size_bytes=each.size_bytes,
         )
-        row.digest, row.file = xxh3_64_intdigest(msgspec.json.encode(row)) >> 2, each.file_id
+        row.digest, row.file = str(xxh3_64_intdigest(msgspec.json.encode(row)) >> 2), each.file_id
         yield row
 
 
@@ -102,7 +111,15 @@ def staging_tables(warehouse: Warehouse, stager: Stager, files: Sequence[FileRow
             PRODUCT_PERIODS: "staged_products",
             RATE_PERIODS: "staged_rates",
         }
-        yield Staged(names["files"], {table: SQL(query, **names) for table, query in queries.items()})
+        parameters: dict[str, Any] = {}
+        services, regions = {row.service_code for row in files}, {row.region_code for row in files}
+        yield Staged(
+            names["files"],
+            {table: SQL(query, **names) for table, query in queries.items()},
+            within(parameters, services, regions),
+            within(parameters, services, regions, table="periods"),
+            parameters,
+        )
 
 
 def insert_periods(table: Table, fresh: str, only: str = "TRUE") -> str:

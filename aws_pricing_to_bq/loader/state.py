@@ -20,6 +20,7 @@ class Publication(Struct):
     generation: int
     run_id: str | None
     scope: Scope | None  # None where another loader's rows were taken over
+    is_unchanged: bool
 
 
 class FilePeriod(Struct):
@@ -49,13 +50,19 @@ class State:
     def generation(self) -> int:
         return self.latest.generation if self.latest else 0
 
+    @property
+    def changed_in(self) -> int:
+        """The generation that first had the latest prices."""
+        return max((each.generation for each in self.publications if not each.is_unchanged), default=0)
+
 
 def read_state(warehouse: Warehouse, day: date) -> State:
     # The generation comes first: if a run publishes in between, this one's transaction is refused.
     state = State()
-    for day_of, generation, run_id, scope in warehouse.query(SQL("publications")).tuples:
+    for row in warehouse.query(SQL("publications")):
+        scope = row["scope"] and msgspec.json.decode(row["scope"], type=Scope)
         state.publications.append(
-            Publication(day_of, generation, run_id, scope and msgspec.json.decode(scope, type=Scope))
+            Publication(row["snapshot_date"], row["generation"], row["run_id"], scope, bool(row.get("is_unchanged")))
         )
     for row in warehouse.query(SQL("latest_file_periods")):
         key, period = FileKey(*map(row.pop, FileKey._fields)), FilePeriod(**row)

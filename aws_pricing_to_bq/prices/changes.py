@@ -11,9 +11,11 @@ from aws_pricing_to_bq.errors import UnknownNameError, UsageError
 from aws_pricing_to_bq.pricelist.files import SAVINGS_PLAN
 from aws_pricing_to_bq.prices.answer import Answer
 from aws_pricing_to_bq.prices.coverage import Coverage
-from aws_pricing_to_bq.prices.names import Names, one_of, split
+from aws_pricing_to_bq.prices.names import Names, split
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.changes import CHANGES
+from aws_pricing_to_bq.warehouse.conditions import one_of
 from aws_pricing_to_bq.warehouse.schema import Definition
 from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 
@@ -95,6 +97,7 @@ def stream_changes(
         yield Answer(rows.columns, noted(rows.tuples, rows.columns.index("is_approximate")), notes)
 
 
+@metered()
 def changes(
     warehouse: Warehouse,
     *,

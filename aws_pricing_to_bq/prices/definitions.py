@@ -34,13 +34,42 @@ ORDINARY = {
 
 # DuckDB makes a join of a long IN list, after which no filter reaches the scan.
 _IS_INSTANCE_SERVICE = " OR ".join(f"service_code = '{code}'" for code in INSTANCE_SERVICES)
-_HOURLY_RATES = SQL("hourly_rates", is_hourly_rate=SQL("is_hourly_rate"))
+_IS_DEFAULT = f"({' AND '.join(ORDINARY.values())})"
+# SageMaker adds the component to the type: ml.m5.large-Hosting.
+INSTANCE_TYPE = r"REGEXP_REPLACE(instance_type, r'^(ml\.[^.]+\.[^-]+)-.*', r'\1')"
 _INSTANCE = (
     *("service_code", "region_code", "sku", "instance_type"),
     *("operating_system", "engine", "tenancy", "usage_type", "operation", "is_default"),
 )
-_OFFERS = SQL("offers", instance=", ".join(f"instances.{c}" for c in _INSTANCE), is_hourly_rate=SQL("is_hourly_rate"))
+_QUOTED_FILE = "service_code = @for_service AND region_code = @for_region"
 _AS_OF = Column("as_of", "DATE")
+
+# These four are the views. A look-up sends their text with a `where` on service, region and SKU, which then stands
+# at each table that they read: BigQuery skips no blocks for a filter that has to pass through a join.
+
+
+def instances_sql(where: str = _IS_INSTANCE_SERVICE) -> str:
+    return SQL("instances", where=where, is_default=_IS_DEFAULT, instance_type=INSTANCE_TYPE)
+
+
+def instance_prices_sql(where: str = _IS_INSTANCE_SERVICE) -> str:
+    return SQL("instance_prices", instances=instances_sql(where), where=where, is_hourly_rate=SQL("is_hourly_rate"))
+
+
+def purchase_options_sql(where: str = _IS_INSTANCE_SERVICE, plans_where: str = "TRUE") -> str:
+    offers = SQL(
+        "offers",
+        instances=instances_sql(where),
+        where=where,
+        plans_where=plans_where,
+        instance=", ".join(f"instances.{column}" for column in _INSTANCE),
+        is_hourly_rate=SQL("is_hourly_rate"),
+    )
+    return SQL("purchase_options", offers=offers, instance=", ".join(_INSTANCE))
+
+
+def usage_prices_sql(where: str = "TRUE") -> str:
+    return SQL("usage_prices", where=where)
 
 
 def _now_and_then(name: str, description: str, sql: str) -> tuple[Definition, ...]:
@@ -55,22 +84,22 @@ DEFINITIONS: tuple[Definition, ...] = (
     *_now_and_then(
         "aws_instances",
         "One row per instance SKU of a region, with typed columns",
-        SQL("instances", is_default=f"({' AND '.join(ORDINARY.values())})", is_instance_service=_IS_INSTANCE_SERVICE),
+        instances_sql(),
     ),
     *_now_and_then(
         "aws_instance_prices",
         "One row per instance SKU that is sold on demand; is_default marks the ordinary ones",
-        SQL("instance_prices", hourly_rates=_HOURLY_RATES),
+        instance_prices_sql(),
     ),
     *_now_and_then(
         "aws_purchase_options",
         "One row per instance SKU and way to buy it: on demand, Reserved or by Savings Plan",
-        SQL("purchase_options", offers=_OFFERS, instance=", ".join(_INSTANCE)),
+        purchase_options_sql(),
     ),
     *_now_and_then(
         "aws_usage_prices",
         "One row per pay-as-you-go price or tier of any service, without Free Tier terms",
-        SQL("usage_prices"),
+        usage_prices_sql(),
     ),
     TableFunction(
         "aws_quote",
@@ -80,6 +109,6 @@ DEFINITIONS: tuple[Definition, ...] = (
             Column("for_quantity", "BIGNUMERIC"),
             _AS_OF,
         ),
-        SQL("tier_costs", tiers=SQL("tiers_of_usage_type")),
+        SQL("tier_costs", tiers=SQL("tiers_of_usage_type", usage_prices=usage_prices_sql(_QUOTED_FILE))),
     ),
 )

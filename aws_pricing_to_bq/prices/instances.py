@@ -10,11 +10,18 @@ from aws_pricing_to_bq.errors import PricingError, UsageError
 from aws_pricing_to_bq.pricelist.files import SAVINGS_PLAN
 from aws_pricing_to_bq.prices.answer import Answer, Row
 from aws_pricing_to_bq.prices.coverage import Coverage
-from aws_pricing_to_bq.prices.definitions import INSTANCE_SERVICES
+from aws_pricing_to_bq.prices.definitions import (
+    INSTANCE_SERVICES,
+    instance_prices_sql,
+    instances_sql,
+    purchase_options_sql,
+)
 from aws_pricing_to_bq.prices.lookalikes import attribute, telling_attributes
-from aws_pricing_to_bq.prices.names import Names, one_of, some, split
+from aws_pricing_to_bq.prices.names import Names, some, split
 from aws_pricing_to_bq.prices.selection import Selection, Where, wanted_values
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
+from aws_pricing_to_bq.warehouse.conditions import one_of, within
 
 _FITS_SHOWN = 20
 _SERVICE_BY_PREFIX = {"db": "AmazonRDS", "cache": "AmazonElastiCache", "ml": "AmazonSageMaker"}
@@ -30,6 +37,7 @@ _OPTION = ("term_type", "offering", "years", "purchase_option", "upfront", "hour
 _SAVING = ("saving", "saving_percent", "break_even_percent", "currency", "sku")
 
 
+@metered()
 def price(
     warehouse: Warehouse,
     instance_type: str | None = None,
@@ -59,7 +67,7 @@ def price(
     chosen = _selection(Coverage.read(warehouse, as_of), instance_type, service, region, wanted, all_skus)
     rows = [
         row
-        for row in chosen.rows(warehouse, "aws_instance_prices")
+        for row in chosen.rows(warehouse, instance_prices_sql)
         # A price of 0 is billed some other way, so it is not the cheapest.
         if (instance_type or row["hourly"]) and all((row[column] or 0) >= value for column, value in least.items())
     ]
@@ -86,6 +94,7 @@ def price(
     return Answer.of([*columns, "hourly", "monthly", "currency", "sku"], shown, notes)
 
 
+@metered()
 def compare(
     warehouse: Warehouse,
     instance_type: str,
@@ -104,13 +113,15 @@ def compare(
         raise UsageError("compare takes one instance type and one region")
     wanted = wanted_values(where, os=os, tenancy=tenancy, engine=engine)
     chosen = _selection(Coverage.read(warehouse, as_of), instance_type.strip(), service, region, wanted, all_skus)
-    instances = {row["sku"]: row for row in chosen.rows(warehouse, "aws_instances")}
+    instances = {row["sku"]: row for row in chosen.rows(warehouse, instances_sql)}
     services = {row["service_code"] for row in instances.values()}
-    parameters: dict[str, Any] = {"day": chosen.coverage.day}
-    filters = {"service_code": services, "region_code": chosen.regions, "sku": instances}
-    only = " AND ".join(one_of(column, values, parameters) for column, values in filters.items())
-    sql = f"SELECT {', '.join((*_OPTION, *_SAVING))} FROM aws_purchase_options_as_of(@day) WHERE {only}"
-    options = list(warehouse.query(sql, parameters))
+    parameters: dict[str, Any] = {"as_of": chosen.coverage.day}
+    plans = {file.service_code for file in chosen.coverage.of(regions=chosen.regions, kind=SAVINGS_PLAN)}
+    of_plans = (
+        f"{one_of('service_code', plans or services, parameters, 'plan')} AND {within(parameters, (), chosen.regions)}"
+    )
+    sql = purchase_options_sql(within(parameters, services, chosen.regions, instances), of_plans)
+    options = list(warehouse.query(f"SELECT {', '.join((*_OPTION, *_SAVING))} FROM ({sql})", parameters))
     if not options:
         raise PricingError(f"{instance_type} is listed in {chosen.regions[0]}, but with no price")
     sold = [instances[sku] for sku in {option["sku"] for option in options}]

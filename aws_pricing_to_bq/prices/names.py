@@ -1,8 +1,7 @@
-"""Names as people type them, and lists of names in messages and in SQL."""
+"""Names as people type them, and lists of names in messages."""
 
 import re
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 Names = str | Iterable[str] | None
 
@@ -25,10 +24,3 @@ def some(names: Iterable[object], most: int = 3) -> str:
     distinct = sorted({str(name) for name in names})
     rest = len(distinct) - most
     return ", ".join(distinct[:most]) + (f" and {rest:,} more" if rest > 0 else "")
-
-
-def one_of(column: str, values: Collection[str], parameters: dict[str, Any]) -> str:
-    """A condition with one parameter a value, which both engines use to skip blocks. No values means any."""
-    named = {f"{column}_{index}": value for index, value in enumerate(sorted(values))}
-    parameters.update(named)
-    return f"{column} IN ({', '.join(f'@{name}' for name in named)})" if named else "TRUE"

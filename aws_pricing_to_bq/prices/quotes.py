@@ -13,18 +13,21 @@ from typing import Any
 from aws_pricing_to_bq.errors import PricingError, UnknownNameError, UsageError
 from aws_pricing_to_bq.prices.answer import Answer, Row
 from aws_pricing_to_bq.prices.coverage import Coverage, File
-from aws_pricing_to_bq.prices.definitions import SQL
+from aws_pricing_to_bq.prices.definitions import SQL, usage_prices_sql
 from aws_pricing_to_bq.prices.lookalikes import attribute, telling_attributes
-from aws_pricing_to_bq.prices.names import REGION_PREFIX, folded, one_of, some
+from aws_pricing_to_bq.prices.names import REGION_PREFIX, folded, some
 from aws_pricing_to_bq.prices.quantities import read_quantity
 from aws_pricing_to_bq.prices.quote_lines import Line, read_lines
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
+from aws_pricing_to_bq.warehouse.conditions import within
 
 _COLUMNS = ("service_code", "region_code", "usage_type", "operation", "quantity", "unit", "cost", "currency", "sku")
 _PROBLEMS_SHOWN = 5
 _CHOICES_SHOWN = 6
 
 
+@metered()
 def quote(
     warehouse: Warehouse,
     *,
@@ -43,6 +46,7 @@ def quote(
     return Answer.of(_COLUMNS, rows, coverage.notes(files))
 
 
+@metered()
 def quote_file(warehouse: Warehouse, path: Path | str, *, as_of: date | str | None = None) -> Answer:
     """One row for each line of a CSV file, in its order. If a line cannot be priced, none is."""
     lines, remarks = read_lines(Path(path))
@@ -70,15 +74,14 @@ def _priced(warehouse: Warehouse, coverage: Coverage, lines: Sequence[Line]) -> 
             files[line] = file_of(line.service, line.region)
     problems.raise_any()
 
-    parameters: dict[str, Any] = {"day": coverage.day, "region_prefix": REGION_PREFIX}
-    only = " AND ".join(
-        one_of(column, {getattr(file, column) for file in files.values()}, parameters)
-        for column in ("service_code", "region_code")
-    )
+    parameters: dict[str, Any] = {"as_of": coverage.day, "region_prefix": REGION_PREFIX}
     parameters["usage_types"] = sorted({_bare(line.usage_type) for line in lines})
+    place = {file.service_code for file in files.values()}, {file.region_code for file in files.values()}
+    listed = [sku for (sku,) in warehouse.query(SQL("usage_skus", where=within(parameters, *place)), parameters).tuples]
+    prices = usage_prices_sql(within(parameters, *place, listed))
     candidates: dict[tuple[str, ...], dict[str, Row]] = defaultdict(dict)
-    for row in warehouse.query(SQL("usage_candidates", only=only), parameters):
-        candidates[row["service_code"], row["region_code"], _bare(row["usage_type"])][row["sku"]] = row
+    for row in warehouse.query(SQL("usage_candidates", usage_prices=prices), parameters) if listed else ():
+        candidates[row["service_code"], row["region_code"], _bare(row["usage_type"] or "")][row["sku"]] = row
     skus: dict[Line, str] = {}
     for line, file in files.items():
         with problems.of(line):
@@ -90,7 +93,7 @@ def _priced(warehouse: Warehouse, coverage: Coverage, lines: Sequence[Line]) -> 
 
     parameters["lines"] = [f"{line.quantity:f} {sku}" for line, sku in skus.items()]
     costs: dict[tuple[object, ...], list[Row]] = defaultdict(list)
-    for row in warehouse.query(SQL("tier_costs", tiers=SQL("tiers_of_lines", only=only)), parameters):
+    for row in warehouse.query(SQL("tier_costs", tiers=SQL("tiers_of_lines", usage_prices=prices)), parameters):
         costs[row["service_code"], row["region_code"], row["sku"], row["quantity"]].append(row)
     rows = []
     for line, file in files.items():
@@ -135,8 +138,9 @@ def _with_usage_type(line: Line, rows: list[Row]) -> list[Row]:
 
 
 def _unknown_usage_type(warehouse: Warehouse, coverage: Coverage, file: File, line: Line) -> PricingError:
-    parameters = {"day": coverage.day, "service": file.service_code, "region": file.region_code}
-    known = [name for (name,) in warehouse.query(SQL("usage_types"), parameters).tuples]
+    parameters: dict[str, Any] = {"as_of": coverage.day}
+    prices = usage_prices_sql(within(parameters, [file.service_code], [file.region_code]))
+    known = [name for (name,) in warehouse.query(SQL("usage_types", usage_prices=prices), parameters).tuples]
     return UnknownNameError(f"usage type of {file.service_code} in {file.region_code}:", line.usage_type, known)
 
 

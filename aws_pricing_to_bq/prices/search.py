@@ -7,9 +7,11 @@ from typing import Any
 from aws_pricing_to_bq.errors import UsageError
 from aws_pricing_to_bq.prices.answer import Answer, Row
 from aws_pricing_to_bq.prices.coverage import Coverage
-from aws_pricing_to_bq.prices.definitions import SQL
-from aws_pricing_to_bq.prices.names import REGION_PREFIX, Names, one_of
+from aws_pricing_to_bq.prices.definitions import SQL, usage_prices_sql
+from aws_pricing_to_bq.prices.names import REGION_PREFIX, Names
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
+from aws_pricing_to_bq.warehouse.conditions import within
 
 MAX_WORDS = 12
 _COLUMNS = (
@@ -22,6 +24,7 @@ _IS_NO_EC2_TYPE = "instance_type IS NULL OR instance_type NOT LIKE '%.%' OR inst
 _ATTRIBUTE_VALUES = """REGEXP_REPLACE(TO_JSON_STRING(attributes), '"[^"]*":', '')"""
 
 
+@metered()
 def search(
     warehouse: Warehouse,
     text: str,
@@ -38,7 +41,9 @@ def search(
     coverage = Coverage.read(warehouse, as_of)
     services, regions = coverage.services(service), coverage.regions(region)
     files = coverage.require(services, regions)
-    rows = _best(warehouse, words, {"day": coverage.day, "most": limit + 1}, services, regions)
+    if regions:  # the tables are clustered by service first, so a region alone skips no blocks
+        services = sorted({file.service_code for file in files})
+    rows = _best(warehouse, words, {"as_of": coverage.day, "most": limit + 1}, services, regions)
     matched = {row["service_code"] for row in rows}
     # A file that lacks the day might have matched, so it is named whatever its service.
     notes = list(coverage.notes([f for f in files if not (rows and f.has_day) or f.service_code in matched]))
@@ -62,29 +67,26 @@ def _best(
     def each_word_in(*columns: str) -> str:
         return " AND ".join(f"({' OR '.join(_has(column, word) for column in columns)})" for word in named)
 
-    def within(services: Collection[str], regions: Collection[str], condition: str) -> str:
-        # Nine products in ten are variants of an EC2 instance, and they would bury everything else.
-        names_type = " OR ".join(_has("instance_type", word) for word in named)
-        return (
-            f"{one_of('service_code', services, parameters)} AND {one_of('region_code', regions, parameters)} "
-            f"AND ({_IS_NO_EC2_TYPE} OR {names_type}) AND {condition}"
-        )
+    def prices(services: Collection[str], regions: Collection[str], condition: str) -> list[Row]:
+        source, only = usage_prices_sql(within(parameters, services, regions)), f"{is_no_variant} AND {condition}"
+        sql = SQL("search", columns=", ".join(_COLUMNS), usage_prices=source, only=only, order=order)
+        return list(warehouse.query(sql, parameters))
 
-    def prices(only: str) -> list[Row]:
-        return list(warehouse.query(SQL("search", columns=", ".join(_COLUMNS), only=only, order=order), parameters))
-
+    # Nine products in ten are variants of an EC2 instance, and they would bury everything else.
+    is_no_variant = f"({_IS_NO_EC2_TYPE} OR {' OR '.join(_has('instance_type', word) for word in named)})"
     is_named = each_word_in(*_NAMES)
     hits = " + ".join(f"IF({_has('usage_type', word)}, 1, 0)" for word in named)
     order = SQL("search_order", is_named=is_named, hits=hits)
     if regions:
-        return prices(within(services, regions, each_word_in(*_NAMES, "description", _ATTRIBUTE_VALUES)))
+        return prices(services, regions, each_word_in(*_NAMES, "description", _ATTRIBUTE_VALUES))
     # Products whose names have every word rank first. Where they fill the answer, only their files' rates are read.
-    best = list(warehouse.query(SQL("search_files", only=within(services, (), is_named), order=order), parameters))
+    only = f"{within(parameters, services)} AND {is_no_variant} AND {is_named}"
+    best = list(warehouse.query(SQL("search_files", only=only, order=order), parameters))
     if len(best) == parameters["most"]:
-        rows = prices(within({row["service_code"] for row in best}, {row["region_code"] for row in best}, is_named))
+        rows = prices({row["service_code"] for row in best}, {row["region_code"] for row in best}, is_named)
         if len(rows) == len(best):
             return rows
-    return prices(within(services, (), each_word_in(*_NAMES, "description")))
+    return prices(services, (), each_word_in(*_NAMES, "description"))
 
 
 def _has(column: str, parameter: str) -> str:

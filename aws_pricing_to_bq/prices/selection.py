@@ -1,6 +1,6 @@
 """Chooses among an instance type's look-alike SKUs: the ordinary ones, unless the question names others."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -8,9 +8,10 @@ from typing import Any
 from aws_pricing_to_bq.errors import PricingError, UnknownNameError, UsageError
 from aws_pricing_to_bq.prices.answer import Row
 from aws_pricing_to_bq.prices.coverage import Coverage
-from aws_pricing_to_bq.prices.definitions import ORDINARY, equals
-from aws_pricing_to_bq.prices.names import folded, one_of, some
+from aws_pricing_to_bq.prices.definitions import INSTANCE_SERVICES, INSTANCE_TYPE, ORDINARY, SQL, equals, instances_sql
+from aws_pricing_to_bq.prices.names import folded, some
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.conditions import one_of, within
 
 Where = Mapping[str, object] | Iterable[str] | None
 
@@ -24,6 +25,8 @@ _LIFTS = {
     "operation": ("operating_system", "software", "license_model", "market_option"),
     "locationtype": ("usage_type",),
 }
+# Short columns that leave few of a type's SKUs. Reading the longer ones for all products would cost more than it saves.
+_NARROWING = ("operating_system", "tenancy", "capacity_status")
 _OTHER_NAMES = {"postgres": "postgresql", "aurorapostgres": "aurorapostgresql"}
 
 
@@ -55,12 +58,16 @@ class Selection:
     wanted: Mapping[str, str]
     has_defaults: bool = True
 
-    def rows(self, warehouse: Warehouse, view: str) -> list[Row]:
+    def rows(self, warehouse: Warehouse, view: Callable[[str], str]) -> list[Row]:
         """The chosen rows of one of the instance views. Where there are none, the error says why."""
         files = self.coverage.require(self.services, self.regions)
         parameters = self._parameters()
-        conditions = [self._subject(parameters), *self._conditions(parameters).values()]
-        rows = list(warehouse.query(f"SELECT * FROM {view}_as_of(@day) WHERE {' AND '.join(conditions)}", parameters))
+        conditions = self._conditions(parameters)
+        narrowing = [conditions[column] for column in ("region_code", *_NARROWING) if column in conditions]
+        rows = []
+        if where := self._place(warehouse, parameters, narrowing, self.regions):
+            chosen = " AND ".join([self._subject, *conditions.values()])
+            rows = list(warehouse.query(f"SELECT * FROM ({view(where)}) WHERE {chosen}", parameters))
         if not rows:
             raise self.coverage.nothing_found(self._why_none(warehouse), files)
         for key, value in self.wanted.items():
@@ -69,11 +76,25 @@ class Selection:
         return rows
 
     def _parameters(self) -> dict[str, Any]:
-        return {"day": self.coverage.day, "instance_type": (self.instance_type or "").lower()}
+        return {"as_of": self.coverage.day, "instance_type": (self.instance_type or "").lower()}
 
-    def _subject(self, parameters: dict[str, Any]) -> str:
-        of_services = one_of("service_code", self.services, parameters)
-        return f"{of_services} AND LOWER(instance_type) = @instance_type" if self.instance_type else of_services
+    @property
+    def _subject(self) -> str:
+        return "LOWER(instance_type) = @instance_type" if self.instance_type else "TRUE"
+
+    def _place(
+        self, warehouse: Warehouse, parameters: dict[str, Any], conditions: Sequence[str], regions: Collection[str]
+    ) -> str | None:
+        """A condition on service, region and SKU for where the type's SKUs lie. None if it has none."""
+        if not self.instance_type:
+            return within(parameters, self.services, regions)
+        where = " AND ".join([within(parameters, self.services), *conditions])
+        found = warehouse.query(SQL("instance_skus", where=where, instance_type=INSTANCE_TYPE), parameters).tuples
+        if not found:
+            return None
+        # Under a name of their own, since the regions that were asked for are parameters already.
+        in_regions = one_of("region_code", {region for region, _ in found}, parameters, "listed_region")
+        return f"{within(parameters, self.services, skus={sku for _, sku in found})} AND {in_regions}"
 
     def _conditions(self, parameters: dict[str, Any]) -> dict[str, str]:
         """By column: what was asked for, then the defaults that still hold."""
@@ -90,24 +111,27 @@ class Selection:
     def _why_none(self, warehouse: Warehouse) -> PricingError:
         """Names the first condition that leaves no SKU, and the values that would."""
         parameters = self._parameters()
-        passed = [self._subject(parameters)]
-        for column, condition in self._conditions(parameters).items():
-            found = warehouse.query(
-                f"SELECT DISTINCT {column}, {condition} FROM aws_instances_as_of(@day) WHERE {' AND '.join(passed)}",
-                parameters,
-            ).tuples
-            if not found:
-                return self._unknown_type(warehouse)
-            if not any(passes for _, passes in found):
-                return self._no_such(column, [value for value, _ in found])
-            passed.append(condition)
+        conditions, found = self._conditions(parameters), []
+        if where := self._place(warehouse, parameters, [], ()):
+            columns = ", ".join(f"{column}, {sql} AS has_{column}" for column, sql in conditions.items())
+            sql = f"SELECT DISTINCT {columns} FROM ({instances_sql(where)}) WHERE {self._subject}"
+            found = list(warehouse.query(sql, parameters))
+        if not found:
+            return self._unknown_type(warehouse)
+        for column in conditions:
+            if not (passed := [row for row in found if row[f"has_{column}"]]):
+                return self._no_such(column, [row[column] for row in found])
+            found = passed
         return PricingError(f"{self._what} has no on-demand price by the hour; `compare` shows its other terms")
 
     def _unknown_type(self, warehouse: Warehouse) -> PricingError:
         if not self.instance_type:
             return PricingError(f"{self._what} has no instances")
-        sql = "SELECT DISTINCT instance_type FROM aws_instances_as_of(@day)"
-        known = [name for (name,) in warehouse.query(sql, self._parameters()).tuples]
+        parameters: dict[str, Any] = {}
+        sql = SQL("instance_types", where=within(parameters, INSTANCE_SERVICES), instance_type=INSTANCE_TYPE)
+        known = [
+            name for (name,) in warehouse.query(sql, parameters).tuples if name.lower() != self.instance_type.lower()
+        ]
         error = UnknownNameError("instance type", self.instance_type, known)
         likeliest = self.services[0]
         return error if self.coverage.of([likeliest]) else PricingError(f"{error} ({likeliest} is not loaded)")

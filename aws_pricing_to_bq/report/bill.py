@@ -12,6 +12,7 @@ from aws_pricing_to_bq.errors import NotLoadedError
 from aws_pricing_to_bq.report import charts, text
 from aws_pricing_to_bq.report.page import require_page_path, write_page
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
 
 Row = dict[str, Any]
 
@@ -20,6 +21,7 @@ _DAYS, _MONTHS, _ROWS, _CURRENCIES = 90, 13, 10, 5
 _MOVERS_OF_ALL_CURRENCIES = 1_000
 
 
+@metered()
 def write_bill_report(warehouse: Warehouse, out: Path | str) -> None:
     require_page_path(out := Path(out))
     asked = {

@@ -9,10 +9,12 @@ from typing import Any
 
 from aws_pricing_to_bq.prices import changes
 from aws_pricing_to_bq.prices.answer import Row
-from aws_pricing_to_bq.prices.names import Names, one_of, some
+from aws_pricing_to_bq.prices.names import Names, some
 from aws_pricing_to_bq.report import charts, text
 from aws_pricing_to_bq.report.page import require_page_path, write_page
 from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
+from aws_pricing_to_bq.warehouse.conditions import one_of
 from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 from aws_pricing_to_bq.warehouse.tables import DEAD_AFTER
 
@@ -23,6 +25,7 @@ _RUNS, _DAYS, _SERVICES, _MOVES, _MOVES_PER_SERVICE, _HISTORIES, _PERIODS = 14, 
 _COUNTS = ("added", "removed", "repriced", "up", "down")
 
 
+@metered()
 def write_report(
     warehouse: Warehouse,
     out: Path | str,

@@ -14,6 +14,8 @@ Parameters = Mapping[str, Any]
 
 
 class Warehouse(Protocol):
+    rows_per_transaction: int  # how many new rows a job that commits as it goes should write at once
+
     @property
     def bucket(self) -> Bucket:
         """Where files wait to be loaded."""
@@ -23,6 +25,9 @@ class Warehouse(Protocol):
 
     def stream(self, sql: str, parameters: Parameters | None = None) -> AbstractContextManager[Rows]:
         """Like `query`, but the rows are fetched as they are read, once."""
+
+    def stream_user_query(self, sql: str, parameters: Parameters | None = None) -> AbstractContextManager[Rows]:
+        """Like `stream`, for SQL that was not written with both engines in mind: it means the same on each."""
 
     def execute(self, statements: Sequence[str], parameters: Parameters | None = None) -> None:
         """One transaction. It may be sent twice, so it must be harmless to repeat.
@@ -39,10 +44,11 @@ class Warehouse(Protocol):
     def staged(self, table: Table, uris: Sequence[str]) -> AbstractContextManager[None]:
         """For a while, the table's name reads these files of the bucket: gzipped JSONL, or Parquet."""
 
-    def history_statements(self, stale_files: str | None) -> list[str]:
+    def history_statements(self, stale_files: str | None, where: str) -> list[str]:
         """What a transaction adds to bring `aws_pricing_history` up to date for `@day`.
 
         `stale_files` names a table of the files whose rows changed; None means the whole day.
+        `where` is a condition on service and region that all of them meet.
         """
 
     def lacks_history_of(self, day: date) -> bool:
@@ -51,8 +57,8 @@ class Warehouse(Protocol):
     def expire_history(self, days: int | None) -> None:
         """Keep only that many daily snapshots."""
 
-    def refresh_live(self, generation: int) -> None:
-        """Bring `aws_pricing` up to this snapshot generation, unless it is there."""
+    def refresh_live(self, generation: int, changed_in: int) -> None:
+        """Bring `aws_pricing` up to this snapshot generation, unless it has that of `changed_in` already."""
 
     def hurry(self) -> None:
         """The process is about to be killed: from now on, fail rather than wait."""

@@ -18,7 +18,7 @@ from aws_pricing_to_bq.bucket import Bucket
 from aws_pricing_to_bq.errors import ConflictError, NotLoadedError, PricingError, WarehouseError, describe
 from aws_pricing_to_bq.logs import log
 from aws_pricing_to_bq.settings import Settings
-from aws_pricing_to_bq.warehouse import Parameters
+from aws_pricing_to_bq.warehouse import Parameters, bytes_billed
 from aws_pricing_to_bq.warehouse.bigquery_jobs import Jobs
 from aws_pricing_to_bq.warehouse.dialect import qualified, require_query
 from aws_pricing_to_bq.warehouse.rows import Rows
@@ -37,13 +37,16 @@ _URIS_PER_LOAD = 10_000
 _STAGING_LIFE = timedelta(days=1)  # for the tables that a killed run leaves
 _PAGE_ROWS = 20_000
 _OTHER_LOCATION = re.compile(r"(different|same) locations?\b", re.IGNORECASE)
-_RIGHTS = "roles/bigquery.jobUser on the project and roles/bigquery.dataEditor on the dataset"
+_ABSENT = re.compile(r"not found: (table|dataset|routine|function)|function not found", re.IGNORECASE)
 
 
 class BigQuery:
+    rows_per_transaction = 200_000_000  # each transaction bills its services' periods anew
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        arguments = gcp.client_arguments(settings.gcp_project, settings.bigquery_emulator_host)
+        self._billing_project = settings.bq_billing_project or settings.gcp_project
+        arguments = gcp.client_arguments(self._billing_project, settings.bigquery_emulator_host)
         self.client = bigquery.Client(location=settings.bq_location, **arguments)
         self.jobs = Jobs(self.client)
 
@@ -71,10 +74,17 @@ class BigQuery:
     @contextmanager
     def stream(self, sql: str, parameters: Parameters | None = None) -> Iterator[Rows]:
         require_query(sql)
-        with self.explained():
-            job = self.jobs.query(self.qualified(sql), parameters)
+        with self.explained(is_read=True):
+            job = self.read(self.qualified(sql), parameters)
             result = job.result(page_size=_PAGE_ROWS, retry=self.jobs.retry, job_retry=None)
             yield Rows([field.name for field in result.schema], map(tuple, result))
+
+    stream_user_query = stream
+
+    def read(self, qualified_sql: str, parameters: Parameters | None = None) -> Any:
+        """The finished job of a query, within BQ_MAX_GIB_BILLED."""
+        max_bytes = bytes_billed.allowance(self.settings.bq_max_gib_billed)
+        return self.jobs.query(qualified_sql, parameters, max_bytes=max_bytes)
 
     def execute(self, statements: Sequence[str], parameters: Parameters | None = None) -> None:
         script = ";\n".join(map(self.qualified, statements))
@@ -134,10 +144,13 @@ class BigQuery:
         except Exception as error:
             log.warning("could not delete %s, which expires in a day: %s", table.table_id, describe(error))
 
-    def history_statements(self, stale_files: str | None) -> list[str]:
-        rows = wide_rows("@day", first="@day,", only=SQL("history_lacks_file") if stale_files else "TRUE")
+    def history_statements(self, stale_files: str | None, where: str) -> list[str]:
+        lacks = SQL("history_lacks_file", where=where) if stale_files else "TRUE"
+        rows = wide_rows("@day", first="@day,", only=lacks, where=where)
         return [
-            SQL("history_clear", only=SQL("history_is_stale", files=stale_files) if stale_files else "TRUE"),
+            SQL(
+                "history_clear", where=where, only=SQL("history_is_stale", files=stale_files) if stale_files else "TRUE"
+            ),
             f"INSERT INTO {HISTORY.name} ({HISTORY.table.column_list})\n{rows}",
         ]
 
@@ -153,11 +166,11 @@ class BigQuery:
             table._properties["timePartitioning"].setdefault("expirationMs", None)  # omitted would mean unchanged
             self.client.update_table(table, ["time_partitioning"], retry=self.jobs.retry)
 
-    def refresh_live(self, generation: int) -> None:
+    def refresh_live(self, generation: int, changed_in: int) -> None:
         live = LIVE.table
         with self.explained():
             stored = self.client.get_table(self._id_of(live.name), retry=self.jobs.retry)
-            if stored.labels.get("generation") != str(generation):
+            if not changed_in <= int(stored.labels.get("generation", -1)) <= generation:
                 if stored.clustering_fields != list(live.cluster_by):  # OR REPLACE refuses to change it
                     stored.clustering_fields = list(live.cluster_by)
                     self.client.update_table(stored, ["clustering_fields"], retry=self.jobs.retry)
@@ -174,24 +187,40 @@ class BigQuery:
                 self.jobs.query(script)
 
     def hurry(self) -> None:
-        self.jobs.hurry()
+        self.jobs.shorten_timeouts()
 
     def qualified(self, sql: str) -> str:
         return qualified(sql, self._full_name)
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
-        with gcp.explained(f"BigQuery dataset {self}", _RIGHTS):
+    def explained(self, *, is_read: bool = False) -> Iterator[None]:
+        runs_jobs = f"roles/bigquery.jobUser on project {self._billing_project}"
+        if is_read:
+            rights = (
+                f"roles/bigquery.dataViewer on the datasets that it reads, and {runs_jobs}; "
+                "to run queries in a project of your own, set BQ_BILLING_PROJECT"
+            )
+        else:
+            rights = f"{runs_jobs} and roles/bigquery.dataEditor on the dataset"
+        with gcp.explained(f"BigQuery project {self.settings.gcp_project}", rights):
             try:
                 yield
-            except (exceptions.NotFound, exceptions.BadRequest) as error:
-                raise self._translated(error) from error
+            except exceptions.GoogleAPICallError as error:
+                if "bytesBilledLimitExceeded" in gcp.reasons_of(error) and self.settings.bq_max_gib_billed:
+                    raise WarehouseError(
+                        f"this would bill more than BQ_MAX_GIB_BILLED={self.settings.bq_max_gib_billed:g} "
+                        f"({gcp.message_of(error)}); filter by service and region, or raise the limit"
+                    ) from error
+                if isinstance(error, exceptions.NotFound | exceptions.BadRequest):
+                    raise self._translated(error) from error
+                raise
 
     def _translated(self, error: exceptions.GoogleAPICallError) -> PricingError:
         message = gcp.message_of(error)
         if conflict := re.search(r"\bconflict: ([a-z ]+)", message):
             return ConflictError(conflict[1])
-        if isinstance(error, exceptions.NotFound) or re.search(r"function not found", message, re.IGNORECASE):
+        # The table of a job's own result, in a hidden dataset, can be missing too.
+        if _ABSENT.search(message) and not re.search(r"[:.]_[0-9a-z]+\.anon", message):
             command = "cur load" if any(prefix in message for prefix in COST_PREFIXES) else "load"
             return NotLoadedError(f"{message}; check the name and BQ_LOCATION, or run `aws-pricing-to-bq {command}`")
         if _OTHER_LOCATION.search(message):
@@ -206,7 +235,8 @@ class BigQuery:
         return f"{self._dataset_of(name)}.{name}"
 
     def _full_name(self, name: str) -> str:
-        return f"`{self._id_of(name)}`"
+        """In one pair of backticks the path would be one identifier, and its table would have no short name."""
+        return ".".join(f"`{part}`" for part in self._id_of(name).rsplit(".", 2))
 
     def _define_dataset(self, dataset_id: str) -> None:
         location = self.settings.bq_location
@@ -244,17 +274,20 @@ class BigQuery:
         name = self._full_name(definition.name)
         if isinstance(definition, TableFunction):
             head = f"TABLE FUNCTION {name}({', '.join(f'{p.name} {p.type}' for p in definition.parameters)})"
+            body = definition.body
         else:
-            head = f"VIEW {name}"
+            head, body = f"VIEW {name}", definition.sql
         options = f"OPTIONS (description = {json.dumps(definition.description)})"
-        return f"CREATE OR REPLACE {head} {options} AS\n{self.qualified(definition.sql)}"
+        return f"CREATE OR REPLACE {head} {options} AS\n{self.qualified(body)}"
 
 
 def _schema(columns: Sequence[Column]) -> list[Any]:
-    return [
-        bigquery.SchemaField(c.name, c.type, "REQUIRED" if c.required else "NULLABLE", description=c.description)
-        for c in columns
-    ]
+    fields = []
+    for name, type_, description, is_required in columns:
+        element = re.fullmatch(r"ARRAY<(\w+)>", type_)
+        mode = "REPEATED" if element else "REQUIRED" if is_required else "NULLABLE"
+        fields.append(bigquery.SchemaField(name, element[1] if element else type_, mode, description=description))
+    return fields
 
 
 def _column_ddl(column: Column) -> str:

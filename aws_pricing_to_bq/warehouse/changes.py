@@ -37,18 +37,23 @@ CHANGES = Table(
 )
 
 
-def replace_changes(touched: str) -> str:
-    """Statements for after the periods are written. `touched` is a query of file keys, each with a `change_date`."""
+def replace_changes(touched: str, where: str) -> str:
+    """Statements for after the periods are written. `touched` is a query of file keys, each with a `change_date`.
+
+    They all meet `where`, and lie from `@first_day` to `@last_day`.
+    """
     changes = SQL(
         "changes",
         touched=touched,
+        where=where,
         days=SQL("change_days", follows=SQL("change_follows")),
-        begun=SQL("change_rates", edge="valid_from"),
-        ended=SQL("change_rates", edge="valid_to"),
+        begun=SQL("change_rates", edge="valid_from", where=where),
+        ended=SQL("change_rates", edge="valid_to", where=where),
     )
-    return SQL("changes_replace", table=CHANGES.name, columns=CHANGES.column_list, touched=touched, changes=changes)
+    names = {"table": CHANGES.name, "columns": CHANGES.column_list}
+    return SQL("changes_replace", touched=touched, where=where, changes=changes, **names)
 
 
-def replace_changes_of_day(files: str) -> str:
+def replace_changes_of_day(files: str, where: str) -> str:
     """Those of `@day`, for the files in this table."""
-    return replace_changes(SQL("changes_of_load", files=files))
+    return replace_changes(SQL("changes_of_load", files=files), where)

@@ -1,7 +1,8 @@
 """Makes GoogleSQL with bare table names fit each engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import pairwise
 
 import sqlglot
 from sqlglot import exp
@@ -15,7 +16,7 @@ _WRITES = (exp.DML, exp.DDL, exp.Into, exp.Command)
 
 
 @lru_cache(maxsize=128)
-def _parse(sql: str) -> tuple[exp.Expr, ...]:
+def parse(sql: str) -> tuple[exp.Expr, ...]:
     try:
         statements = sqlglot.parse(sql, read="bigquery")
     except ParseError as error:
@@ -30,7 +31,7 @@ def _parse(sql: str) -> tuple[exp.Expr, ...]:
 
 
 def require_query(sql: str) -> None:
-    statements = _parse(sql)
+    statements = parse(sql)
     if len(statements) != 1 or not isinstance(statements[0], exp.Query) or statements[0].find(*_WRITES):
         raise UsageError("only one read-only query (SELECT or WITH) is allowed")
 
@@ -38,10 +39,10 @@ def require_query(sql: str) -> None:
 def qualified(sql: str, full_name: Callable[[str], str]) -> str:
     """The same text with each bare table name replaced. Nothing else is rewritten, so BigQuery reads it as typed."""
     places = set()
-    for statement in _parse(sql):
+    for statement in parse(sql):
         for table in statement.find_all(exp.Table):
             name = table.this.name if table.this else ""
-            if name and not table.db and not _is_cte(table, name):
+            if name and not table.db and not is_cte(table, name):
                 marked = table.this if table.this.meta else table.this.this
                 places.add((marked.meta["start"], marked.meta["end"] + 1, name))
     for start, end, name in sorted(places, reverse=True):
@@ -49,7 +50,17 @@ def qualified(sql: str, full_name: Callable[[str], str]) -> str:
     return sql
 
 
-def _is_cte(table: exp.Expr, name: str) -> bool:
+def with_parameters_as(sql: str, texts: Mapping[str, str]) -> str:
+    """The same text with these `@name` parameters written as SQL."""
+    if not any(f"@{name}" in sql for name in texts):
+        return sql
+    for sign, name in reversed(list(pairwise(sqlglot.tokenize(sql, "bigquery")))):
+        if sign.token_type is sqlglot.TokenType.PARAMETER and (written := sql[name.start : name.end + 1]) in texts:
+            sql = sql[: sign.start] + texts[written] + sql[name.end + 1 :]
+    return sql
+
+
+def is_cte(table: exp.Expr, name: str) -> bool:
     node: exp.Expr | None = table
     inside = None
     while node:
@@ -68,17 +79,17 @@ def _is_cte(table: exp.Expr, name: str) -> bool:
 def for_duckdb(sql: str) -> list[tuple[str, frozenset[str]]]:
     """Each statement in DuckDB's dialect, with the names of its parameters."""
     return [
-        (_generate(statement), frozenset(each.name for each in statement.find_all(exp.Parameter)))
-        for statement in _parse(sql)
+        (generate(statement), frozenset(each.name for each in statement.find_all(exp.Parameter)))
+        for statement in parse(sql)
     ]
 
 
 @lru_cache
 def duckdb_type(google_type: str) -> str:
-    return _generate(exp.DataType.build(google_type, dialect="bigquery"))
+    return generate(exp.DataType.build(google_type, dialect="bigquery"))
 
 
-def _generate(tree: exp.Expr) -> str:
+def generate(tree: exp.Expr) -> str:
     try:
         root = exp.Paren(this=tree.copy())  # so that the top node can be replaced too
         for node in reversed(list(root.walk())):

@@ -12,13 +12,14 @@ from typing import Any
 
 import duckdb
 import msgspec
+from sqlglot import exp
 
 from aws_pricing_to_bq.bucket.folder import FolderBucket
 from aws_pricing_to_bq.errors import ConflictError, NotLoadedError, PricingError, WarehouseError
 from aws_pricing_to_bq.logs import tell
 from aws_pricing_to_bq.machine import usable_cpus
 from aws_pricing_to_bq.warehouse import Parameters
-from aws_pricing_to_bq.warehouse.dialect import duckdb_type, for_duckdb, require_query
+from aws_pricing_to_bq.warehouse.dialect import duckdb_type, for_duckdb, is_cte, parse, require_query
 from aws_pricing_to_bq.warehouse.rows import Rows
 from aws_pricing_to_bq.warehouse.schema import COST_PREFIXES, Definition, Snapshot, Table, TableFunction
 
@@ -42,6 +43,8 @@ def offline_config(memory_mb: int) -> dict[str, Any]:
 
 
 class DuckDB:
+    rows_per_transaction = 2_000_000  # an UPDATE holds its rows in memory
+
     def __init__(self, path: Path, *, memory_mb: int) -> None:
         self.path = path.expanduser().absolute()
         self.bucket = FolderBucket(self.path.with_name(f"{self.path.name}.staging"))
@@ -61,6 +64,15 @@ class DuckDB:
         require_query(sql)
         with self.connection(read_only=True) as connection:
             _run(connection, sql, parameters)
+            yield Rows([column[0] for column in connection.description], _fetch(connection))
+
+    @contextmanager
+    def stream_user_query(self, sql: str, parameters: Parameters | None = None) -> Iterator[Rows]:
+        require_query(sql)
+        with self.connection(read_only=True) as connection:
+            statement = prepare_user_query(connection, sql, parameters or {})
+            names = {each.name for each in parse(sql)[0].find_all(exp.Parameter)}
+            connection.execute(statement, {name: value for name, value in (parameters or {}).items() if name in names})
             yield Rows([column[0] for column in connection.description], _fetch(connection))
 
     def execute(self, statements: Sequence[str], parameters: Parameters | None = None) -> None:
@@ -96,7 +108,7 @@ class DuckDB:
         finally:
             del self._staged[table.name]
 
-    def history_statements(self, stale_files: str | None) -> list[str]:
+    def history_statements(self, stale_files: str | None, where: str) -> list[str]:
         return []  # it is a view
 
     def lacks_history_of(self, day: date) -> bool:
@@ -105,7 +117,7 @@ class DuckDB:
     def expire_history(self, days: int | None) -> None:
         """The view reads the setting from `pricing_format`."""
 
-    def refresh_live(self, generation: int) -> None:
+    def refresh_live(self, generation: int, changed_in: int) -> None:
         """It is a view."""
 
     def hurry(self) -> None:
@@ -184,13 +196,46 @@ class DuckDB:
                 raise NotLoadedError(
                     f"{self.path} has no table {absent[1]}; check the name, or run `aws-pricing-to-bq {command}`"
                 ) from error
-            if "Overflow in multiplication of DECIMAL" in message:
-                message = "a product of two BIGNUMERIC values overflows on DuckDB; cast one of them to NUMERIC"
             raise WarehouseError(message) from error
         except RuntimeError as error:
             if str(error) != "Query interrupted":
                 raise
             raise error.__cause__ or KeyboardInterrupt("a signal") from None
+
+
+def prepare_user_query(connection: Connection, sql: str, parameters: Parameters) -> str:
+    """Its statement in DuckDB's dialect, which this connection can now run."""
+    from aws_pricing_to_bq.warehouse.google_semantics import (  # sqlglot's optimizer is slow to import
+        UntypedError,
+        translate,
+    )
+
+    def columns_of(table: exp.Table) -> dict[str, exp.DataType] | None:
+        if table.db or is_cte(table, table.this.name if table.this else ""):
+            return None
+        source = exp.to_identifier(table.this.name, quoted=True).sql("duckdb")
+        if isinstance(table.this, exp.Func):
+            source += f"({', '.join(['NULL'] * len(table.this.expressions))})"
+        try:
+            relation = connection.sql(f"FROM {source}")
+        except duckdb.Error:
+            return None
+        return {name: _google_type(str(type_)) for name, type_ in zip(relation.columns, relation.types, strict=True)}
+
+    try:
+        *preparation, statement = translate(sql, columns_of, parameters)
+    except UntypedError:
+        _run(connection, f"SELECT * FROM ({sql.strip().rstrip(';')}\n) LIMIT 0", parameters)  # to hear of a mistake
+        raise
+    for each in preparation:
+        connection.execute(each)
+    return statement
+
+
+def _google_type(duckdb_name: str) -> exp.DataType:
+    if duckdb_name.startswith("DECIMAL"):
+        return exp.DataType.build("NUMERIC" if duckdb_name.endswith(",9)") else "BIGNUMERIC", dialect="bigquery")
+    return exp.DataType.build(duckdb_name, dialect="duckdb", udt=True)
 
 
 def _run(connection: Connection, sql: str, parameters: Parameters | None) -> None:
@@ -223,7 +268,7 @@ def _define_table(connection: Connection, table: Table) -> None:
 
 def _derived_ddl(definition: Definition) -> str:
     assert not isinstance(definition, Table)
-    ((body, _),) = for_duckdb(definition.sql)
+    ((body, _),) = for_duckdb(definition.body if isinstance(definition, TableFunction) else definition.sql)
     if isinstance(definition, TableFunction):
         names = ", ".join(parameter.name for parameter in definition.parameters)
         return f"CREATE OR REPLACE MACRO {definition.name}({names}) AS TABLE {body}"

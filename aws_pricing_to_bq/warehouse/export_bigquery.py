@@ -8,6 +8,7 @@ from sqlglot import exp
 from aws_pricing_to_bq.bucket import Bucket
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse.bigquery import BigQuery
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.export import SHARD_PREFIX, SHARD_SUFFIX, Exported, Field, require_distinct
 
 _STANDARD_NAMES = {"INTEGER": "INT64", "FLOAT": "FLOAT64", "BOOLEAN": "BOOL", "RECORD": "STRUCT"}
@@ -24,7 +25,7 @@ def export_from_bigquery(settings: Settings, sql: str, bucket: Bucket, folder: s
     warehouse = BigQuery(settings)
     jobs = warehouse.jobs
     query = _without_ending(warehouse.qualified(sql))
-    with warehouse.explained():
+    with warehouse.explained(is_read=True), metered():
         columns = tuple(map(_field, jobs.schema(query)))
         require_distinct([column.name for column in columns])
         replaced = [
@@ -32,7 +33,9 @@ def export_from_bigquery(settings: Settings, sql: str, bucket: Bucket, folder: s
             for column in columns
             if (text := _exportable(column, f"_row.{_quoted(column.name)}"))
         ]
-        job = jobs.query(f"SELECT * REPLACE ({', '.join(replaced)}) FROM (\n{query}\n) AS _row" if replaced else query)
+        job = warehouse.read(
+            f"SELECT * REPLACE ({', '.join(replaced)}) FROM (\n{query}\n) AS _row" if replaced else query
+        )
         if rows := job.result(max_results=0, retry=jobs.retry, job_retry=None).total_rows:
             jobs.extract(job.destination, bucket.uri(f"{folder}/{SHARD_PREFIX}*{SHARD_SUFFIX}"))
     return Exported(columns, rows)

@@ -10,8 +10,7 @@ import pyarrow.parquet
 from aws_pricing_to_bq.bucket import Bucket
 from aws_pricing_to_bq.errors import WarehouseError
 from aws_pricing_to_bq.settings import Settings
-from aws_pricing_to_bq.warehouse.dialect import for_duckdb
-from aws_pricing_to_bq.warehouse.duckdb import DuckDB
+from aws_pricing_to_bq.warehouse.duckdb import DuckDB, prepare_user_query
 from aws_pricing_to_bq.warehouse.export import SHARD_PREFIX, SHARD_SUFFIX, Exported, Field, require_distinct
 
 GROUP_ROWS = 16_384
@@ -34,9 +33,8 @@ _TYPES = {
 
 def export_from_duckdb(settings: Settings, sql: str, bucket: Bucket, folder: str) -> Exported:
     warehouse = DuckDB(settings.duckdb_path, memory_mb=settings.duckdb_memory_mb)
-    ((statement, _),) = for_duckdb(sql)
     with warehouse.connection(read_only=True) as connection, bucket.workspace(folder) as workspace:
-        result = connection.sql(statement)
+        result = connection.sql(prepare_user_query(connection, sql, {}))
         require_distinct(result.columns)
         columns = tuple(map(_field, result.columns, result.types))
         casts = (

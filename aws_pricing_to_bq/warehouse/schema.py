@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from aws_pricing_to_bq.warehouse.dialect import with_parameters_as
+
 COST_PREFIXES = ("cloudstats", "cur_")  # on BigQuery, these names live in the cost dataset
 
 
@@ -40,7 +42,11 @@ class TableFunction:
     name: str
     description: str
     parameters: tuple[Column, ...]
-    sql: str
+    sql: str  # it names them as `@name`, so that it also runs as a query
+
+    @property
+    def body(self) -> str:
+        return with_parameters_as(self.sql, {parameter.name: parameter.name for parameter in self.parameters})
 
 
 @dataclass(frozen=True)

@@ -131,6 +131,7 @@ SNAPSHOTS = Table(
         Column("run_id", "STRING", "NULL for a snapshot taken over from another loader"),
         Column("published_at", "TIMESTAMP", "When the run started", True),
         Column("scope", "STRING", "JSON: the run's services, regions and options, and what it failed to read"),
+        Column("is_unchanged", "BOOL", "True where no offer file changed, so the prices are those of the one before"),
     ),
 )
 FORMAT = Table(
@@ -195,9 +196,11 @@ _WIDE = (
 )
 
 
-def wide_rows(day: str, *, first: str = "", last: str = "", join: str = "", only: str = "TRUE") -> str:
+def wide_rows(
+    day: str, *, first: str = "", last: str = "", join: str = "", only: str = "TRUE", where: str = "TRUE"
+) -> str:
     """The query behind everything public: the prices of one day, with optional columns and conditions."""
-    return SQL("wide", day=day, first=first, last=last, join=join, only=only)
+    return SQL("wide", day=day, first=first, last=last, join=join, only=only, where=where)
 
 
 LIVE = Snapshot(
@@ -224,7 +227,7 @@ AS_OF = TableFunction(
     "aws_pricing_as_of",
     "The prices of any day, recorded or from AWS's archive: aws_pricing's columns and four more",
     (Column("as_of", "DATE"),),
-    wide_rows("as_of", last=", products.instance_type, products.usage_type, products.operation, files.is_archived"),
+    wide_rows("@as_of", last=", products.instance_type, products.usage_type, products.operation, files.is_archived"),
 )
 
 DEFINITIONS: tuple[Definition, ...] = (

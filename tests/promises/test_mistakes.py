@@ -23,7 +23,6 @@ def _own_environment():
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(gcp, "RETRY_FOR_S", 0.2)
     monkeypatch.setattr(gcp, "REQUEST_TIMEOUT_S", 0.5)
 
 

@@ -1,57 +1,117 @@
-"""Checks each statement that the tests send to BigQuery with ZetaSQL, Google's own analyzer.
+"""Checks each statement that reached the emulator, from any process and exactly as sent, as BigQuery would.
 
-The emulator accepts much that BigQuery refuses. The analyzer sees the tables, views and functions that were created.
+The emulator accepts much that BigQuery refuses. ZetaSQL's analyzer sees the tables, views and functions that were
+created, under their full names. The rules that BigQuery adds to it are written out below.
 """
 
+import json
 import re
-import threading
-from functools import cache
-from itertools import accumulate
+from collections import defaultdict
+from typing import NamedTuple
 
 import sqlglot
-import wasmtime
+from sqlglot import exp
 from zetasql import types
-from zetasql.api import Analyzer, CatalogBuilder, TableBuilder
-from zetasql.core import wasm_client
+from zetasql.api import Analyzer, Parser, TableBuilder, TVFBuilder
 
-_FULL_NAME = re.compile(r"`[\w.:-]+\.(\w+)`")
-_RUN_ID = re.compile(r"_[0-9a-f]{32}")
-_KINDS = {"INTEGER": "INT64", "BOOLEAN": "BOOL", "FLOAT": "DOUBLE", "FLOAT64": "DOUBLE"}
+from tests.support.zetasql import array_of, catalog, language, type_named
+
+_RANDOM_ID = re.compile(r"[0-9a-f]{32}")
 _LOOP = re.compile(r"DECLARE (\w+) (\w+);\s*REPEAT\s*SET \1 = (.*?);(.*);\s*UNTIL (.*)END REPEAT", re.DOTALL)
+_MAX_CHARACTERS, _MAX_PARAMETERS = 1024 * 1024, 10_000
 
 
-def _caching_config():
-    config = wasmtime.Config()
-    config.cache = True  # compiling the analyzer takes 18 s
-    return config
+class Relation(NamedTuple):
+    columns: list  # each a name and a type
+    arguments: list | None = None  # of a table function
+    required_filter: str | None = None
 
 
-wasm_client.Config = _caching_config
+class Checker:
+    """Follows the emulator's log."""
 
+    def __init__(self, log):
+        self._log = log.open()
+        self._relations = defaultdict(dict)  # by project and dataset, then by name
+        self._passed = {}  # what each script created, so that it is analysed once for all the tests' datasets
+        self.queries = []  # since the last check
 
-@cache
-def language():
-    options = types.LanguageOptions.maximum_features()
-    options.product_mode = types.ProductMode.PRODUCT_EXTERNAL
-    options.reserved_keywords = ["QUALIFY"]
-    options.enabled_language_features.remove(types.LanguageFeature.FEATURE_JSON_TYPE_COMPARISON)
-    options.supported_statement_kinds = [kind for kind in types.ResolvedNodeKind if kind.name.endswith("_STMT")]
-    return options
+    def check(self):
+        self.queries, problems = [], []
+        for event in map(json.loads, self._log):
+            if "query" not in event:
+                self._add_table(event)
+                continue
+            self.queries.append(event)
+            try:
+                self._check_script(event["query"], event.get("queryParameters", []))
+            except AssertionError as problem:
+                problems.append(f"BigQuery would refuse this: {problem}")
+        assert not problems, problems[0]
 
+    def _add_table(self, table):
+        def type_of(field):
+            return array_of(type_named(field["type"])) if field.get("mode") == "REPEATED" else type_named(field["type"])
 
-def _type(name):
-    return types.Type(type_kind=types.TypeKind[f"TYPE_{_KINDS.get(name, name)}"])
+        columns = [(field["name"], type_of(field)) for field in table["schema"]["fields"]]
+        required = table["timePartitioning"]["field"] if table.get("requirePartitionFilter") else None
+        name = table["tableReference"]
+        self._relations[name["projectId"], name["datasetId"]][name["tableId"]] = Relation(columns, None, required)
 
-
-def _array(element):
-    return types.Type(type_kind=types.TypeKind.TYPE_ARRAY, array_type=types.ArrayType(element_type=element))
+    def _check_script(self, script, parameters):
+        assert len(script) <= _MAX_CHARACTERS and len(parameters) <= _MAX_PARAMETERS, "the query is too long"
+        for each in parameters:
+            value = each.get("parameterValue", {})
+            assert "arrayType" in each["parameterType"] or value.get("value") is not None, f"@{each['name']} is NULL"
+        declared = [types.AnalyzerOptions.QueryParameter(name=p["name"], type=_parameter_type(p)) for p in parameters]
+        words = set(re.findall(r"\w+", script))
+        named = {
+            (*dataset, name): relation
+            for dataset, relations in self._relations.items()
+            if dataset[1] in words
+            for name, relation in relations.items()
+            if name in words
+        }
+        signature = _RANDOM_ID.sub("", repr((script, [(p["name"], p["parameterType"]) for p in parameters])))
+        signature += _RANDOM_ID.sub("", repr({key: [name for name, _ in each.columns] for key, each in named.items()}))
+        if signature not in self._passed:
+            self._passed[signature] = _analyze_script(script, declared, named)
+        if created := self._passed[signature]:
+            project, dataset, name = re.search(r"`(.+?)`?\.`?(\w+)`?\.`?(\w+)`", script).groups()
+            self._relations[project, dataset][name] = created
 
 
 def _parameter_type(parameter):
-    return _array(_type(parameter.array_type)) if hasattr(parameter, "array_type") else _type(parameter.type_)
+    kind = parameter["parameterType"]
+    return array_of(type_named(kind["arrayType"]["type"])) if "arrayType" in kind else type_named(kind["type"])
+
+
+def _analyze_script(script, parameters, relations):
+    """Returns the view or function that it creates, if any."""
+    analyzer = Analyzer(
+        types.AnalyzerOptions(language_options=language(), query_parameters=parameters), _catalog(relations)
+    )
+    created, is_in_transaction, statement = None, False, script
+    try:
+        if _LOOP.fullmatch(script.strip()):
+            Parser(language()).parse_script(script)
+        for statement in _statements(script):
+            resolved = analyzer.analyze_statement(statement)
+            kind = type(resolved).__name__
+            is_in_transaction = kind == "ResolvedBeginStmt" or (is_in_transaction and kind != "ResolvedCommitStmt")
+            assert not (is_in_transaction and re.match(r"Resolved(Create|Alter|Drop)", kind)), "DDL in a transaction"
+            _check_planner_rules(sqlglot.parse_one(statement, "bigquery"), relations)
+            if kind in ("ResolvedCreateViewStmt", "ResolvedCreateTableFunctionStmt"):
+                columns = [(each.name, each.column.type) for each in resolved.output_column_list]
+                arguments = [each.type for each in resolved.signature.argument] if "Function" in kind else None
+                created = Relation(columns, arguments)
+    except Exception as error:
+        raise AssertionError(f"{error}\n{statement}") from None
+    return created
 
 
 def _statements(script):
+    """The analyzer takes no variables or loops, so a loop's parts are checked apart."""
     if loop := _LOOP.fullmatch(script.strip()):
         name, kind, value, body, until = loop.groups()
         return [f"SELECT {value}", body, f"SELECT {until} FROM (SELECT CAST(NULL AS {kind}) AS {name})"]
@@ -60,89 +120,48 @@ def _statements(script):
     return [part for part in parts if part.strip()]
 
 
-class Checker:
-    def __init__(self):
-        self.checked = set()
-        self._columns = {}
-        self._arguments = {}  # of each table function, as declared
-        self._lock = threading.Lock()
+def _catalog(relations):
+    """Each relation in its project and dataset, and under the one identifier that a path in backticks is."""
+    root = catalog()
 
-    def add_table(self, name, schema):
-        self._columns[_RUN_ID.sub("", name)] = [(field.name, _type(field.field_type)) for field in schema]
+    def below(parent, name):
+        if name not in (each.name for each in parent.catalog):
+            parent.catalog.append(types.SimpleCatalog(name=name))
+        return next(each for each in parent.catalog if each.name == name)
 
-    def check(self, script, parameters=()):
-        script = _RUN_ID.sub("", _FULL_NAME.sub(r"`\1`", script))
-        with self._lock:
-            signature = (script, repr([_parameter_type(each) for each in parameters]))
-            if signature in self.checked:
-                return
-            is_in_transaction = False
-            for statement in _statements(script):
-                kind = type(self._analyze(statement, parameters)).__name__
-                is_in_transaction = kind == "ResolvedBeginStmt" or (is_in_transaction and kind != "ResolvedCommitStmt")
-                is_ddl = re.match(r"\s*(CREATE(?! (OR REPLACE )?TEMP)|ALTER|DROP)", statement)
-                assert not (is_in_transaction and is_ddl), f"BigQuery allows no DDL in a transaction: {statement}"
-            self.checked.add(signature)
-
-    def _analyze(self, statement, parameters):
-        catalog = CatalogBuilder("bigquery").with_builtin_functions(
-            types.ZetaSQLBuiltinFunctionOptions(language_options=language())
-        )
-        for name in set(re.findall(r"`(\w+)`", statement)):
-            if name in self._columns:
-                table = TableBuilder(name)
-                for column in self._columns[name]:
+    for (project, dataset, name), relation in relations.items():
+        for place, called in ((below(below(root, project), dataset), name), (root, f"{project}.{dataset}.{name}")):
+            if relation.arguments is None:
+                table = TableBuilder(called)
+                for column in relation.columns:
                     table.add_column(*column)
-                catalog.add_table(table.build())
-        declared = [types.AnalyzerOptions.QueryParameter(name=p.name, type=_parameter_type(p)) for p in parameters]
-        options = types.AnalyzerOptions(language_options=language(), query_parameters=declared)
-        try:
-            resolved = Analyzer(options, catalog.build()).analyze_statement(self._without_calls(statement))
-        except Exception as error:
-            raise AssertionError(f"BigQuery would refuse this: {error}\n{statement}") from None
-        self._remember(statement, resolved)
-        return resolved
-
-    def _remember(self, statement, resolved):
-        kind = type(resolved).__name__
-        if kind not in ("ResolvedCreateViewStmt", "ResolvedCreateTableFunctionStmt"):
-            return
-        name, columns = resolved.name_path[-1], [(c.name, c.column.type) for c in resolved.output_column_list]
-        self._columns[name] = columns
-        if kind == "ResolvedCreateTableFunctionStmt":
-            self._arguments[name] = re.search(rf"`{name}`\((.*?)\) OPTIONS", statement)[1]
-
-    def _without_calls(self, statement):
-        """This build of the analyzer aborts on a table function's call, so a table and a typed STRUCT stand in."""
-        tokens = sqlglot.tokenize(statement, "bigquery")
-        for at in reversed(range(1, len(tokens) - 1)):
-            before, name, *rest = tokens[at - 1 :]
-            if name.text in self._arguments and rest[0].text == "(" and before.text.upper() != "FUNCTION":
-                kinds = (each.token_type.name for each in rest)
-                depths = list(accumulate((kind == "L_PAREN") - (kind == "R_PAREN") for kind in kinds))
-                end = rest[depths.index(0)].end + 1
-                arguments = f"STRUCT<{self._arguments[name.text]}>{statement[rest[0].start : end]}"
-                stand_in = f"(SELECT * FROM `{name.text}` WHERE {arguments} IS NULL)"
-                return self._without_calls(statement[: name.start] + stand_in + statement[end:])
-        return statement
+                place.table.append(table.build())
+            else:
+                place.custom_tvf.append(_table_function(called, relation))
+    return root
 
 
-@cache
-def watch_bigquery():
-    """From now on, whatever this process has run on BigQuery must also pass the analyzer."""
-    from google.cloud import bigquery
+def _table_function(name, relation):
+    builder = TVFBuilder("function").set_output_schema(relation.columns)
+    for at, argument in enumerate(relation.arguments):
+        builder.add_argument(f"argument_{at}", argument)
+    function = builder.build()
+    function.name_path, function.options = [name], types.TableValuedFunctionOptions(uses_upper_case_sql_name=False)
+    for each in (*function.signature.argument, function.signature.return_type):
+        each.num_occurrences = 1  # without it, the analyzer aborts
+    function.signature.return_type.options.extra_relation_input_columns_allowed = False
+    return function
 
-    checker, create_table, query = Checker(), bigquery.Client.create_table, bigquery.Client.query
 
-    def watched_create_table(client, table, *args, **kwargs):
-        checker.add_table(table.table_id, table.schema)
-        return create_table(client, table, *args, **kwargs)
-
-    def watched_query(client, sql, job_config=None, *args, **kwargs):
-        job = query(client, sql, job_config, *args, **kwargs)
-        job.result(job_retry=None)  # a statement that the emulator refuses raises here
-        checker.check(sql, job_config.query_parameters if job_config else ())
-        return job
-
-    bigquery.Client.create_table, bigquery.Client.query = watched_create_table, watched_query
-    return checker
+def _check_planner_rules(tree, relations):
+    for join in tree.find_all(exp.Join):
+        if on := join.args.get("on"):
+            assert not on.find(exp.Table), "a subquery with a table in a join's condition"
+            conditions = on.flatten() if isinstance(on, exp.And) else [on]
+            assert not join.side or any(isinstance(each, exp.EQ) for each in conditions), "an outer join without ="
+    for table in tree.find_all(exp.Table):
+        relation = relations.get((table.catalog, table.db, table.name))
+        statement = table.find_ancestor(exp.Select, exp.DML)
+        if relation and relation.required_filter and isinstance(statement, exp.Delete | exp.Update):
+            filtered = {column.name for column in statement.args["where"].find_all(exp.Column)}
+            assert relation.required_filter in filtered, f"no filter on {relation.required_filter}"

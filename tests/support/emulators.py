@@ -9,6 +9,7 @@ from uuid import uuid4
 import requests
 
 from tests.support import install_emulators
+from tests.support.analyzer import Checker
 from tests.support.processes import free_port, serving, unavailable
 
 PROJECT = "test-proj"
@@ -18,6 +19,7 @@ _SCRIPTS = Path(__file__).with_name("emulator_scripts")
 class Emulators(NamedTuple):
     bigquery: str
     storage: str
+    checker: Checker
 
     def new_bucket(self):
         name = f"bucket-{uuid4().hex}"
@@ -50,10 +52,11 @@ def running_emulators(folder):
     if not install_emulators.is_installed():
         unavailable("the emulators are not installed; `make test` installs them, given Python 3.13")
     python, storage_port, bigquery_port = install_emulators.PYTHON, free_port(), free_port()
-    emulators = Emulators(f"http://127.0.0.1:{bigquery_port}", f"http://127.0.0.1:{storage_port}")
+    (log := folder / "statements.jsonl").touch()
+    emulators = Emulators(f"http://127.0.0.1:{bigquery_port}", f"http://127.0.0.1:{storage_port}", Checker(log))
     env = os.environ | {"STORAGE_BASE": str(folder), "STORAGE_DIR": "gcs", "STORAGE_EMULATOR_HOST": emulators.storage}
     storage = [python, _SCRIPTS / "gcs_server.py", storage_port]
-    bigquery = [python, _SCRIPTS / "bigquery_server.py", folder / "extensions", "--host", "127.0.0.1"]
+    bigquery = [python, _SCRIPTS / "bigquery_server.py", folder / "extensions", log, "--host", "127.0.0.1"]
     bigquery += ["--port", bigquery_port, "--grpc-port", free_port(), "--project", PROJECT, "--data-dir", folder / "bq"]
     with (
         serving(storage, storage_port, folder / "gcs.log", env=env),

@@ -35,12 +35,16 @@ class Call(BaseHTTPRequestHandler):
         return requests.request(self.command, target + self.path, headers=_passed_on(self.headers), data=self.body)
 
     def carry_out(self):
-        """Has Google do it, to the end of any job that it starts, and answers nothing."""
+        """Has Google do it, to the end of any job that it starts, and answers nothing. Returns its last reply."""
         done = self.forward().json()
         while job := done.get("status", {}).get("state", "DONE") != "DONE" and done["jobReference"]:
             time.sleep(0.2)
             jobs = f"{self.server.emulators.bigquery}/bigquery/v2/projects/{job['projectId']}/jobs"
             done = requests.get(f"{jobs}/{job['jobId']}").json()
+        return done
+
+    def answer(self, body, status=200):
+        self._reply(status, json.dumps(body).encode(), {"Content-Type": "application/json"})
 
     def relay(self):
         reply = self.forward()
@@ -52,7 +56,7 @@ class Call(BaseHTTPRequestHandler):
 
     def refuse(self, status, reason, message):
         error = {"code": status, "message": message, "errors": [{"reason": reason, "message": message}]}
-        self._reply(status, json.dumps({"error": error}).encode(), {"Content-Type": "application/json"})
+        self.answer({"error": error}, status)
 
     def _reply(self, status, body, headers):
         self.send_response_only(status)

@@ -1,7 +1,7 @@
 -- The later of two periods that the new days have joined is now part of the earlier.
 DELETE FROM ${periods} AS periods
 WHERE periods.is_archived
-  AND periods.service_code IN UNNEST(@services)
+  AND ${target_where}
   AND EXISTS (
     SELECT 1
     FROM (${stretched}) AS stretched

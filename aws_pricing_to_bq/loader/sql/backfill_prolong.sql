@@ -7,4 +7,4 @@ WHERE periods.service_code = files.service_code
   AND periods.offer_type = files.offer_type
   AND periods.valid_to = files.valid_from
   AND periods.is_archived
-  AND periods.service_code IN UNNEST(@services)
+  AND ${target_where}

@@ -12,14 +12,13 @@ FROM (
     MAX(stored.valid_to) AS end_day,
     MIN(files.valid_from) AS new_from,
     MIN(files.valid_to) AS new_to
-  FROM ${periods} AS stored
+  FROM (SELECT * FROM ${periods} WHERE ${where}) AS stored
   JOIN ${files} AS files
     ON files.service_code = stored.service_code
     AND files.region_code = stored.region_code
     AND files.offer_type = stored.offer_type
   JOIN (${fresh}) AS fresh ON fresh.file = files.file AND fresh.digest = stored.digest
   WHERE stored.is_archived
-    AND stored.service_code IN UNNEST(@services)
     AND stored.valid_to >= files.valid_from
     AND stored.valid_from <= files.valid_to
   GROUP BY stored.service_code, stored.region_code, stored.offer_type, stored.digest
@@ -30,4 +29,4 @@ WHERE periods.service_code = grown.service_code
   AND periods.digest = grown.digest
   AND periods.valid_from = grown.first_day
   AND periods.is_archived
-  AND periods.service_code IN UNNEST(@services)
+  AND ${target_where}

@@ -6,12 +6,11 @@ SELECT
   stored.offer_type,
   stored.digest,
   files.valid_to AS new_to
-FROM ${periods} AS stored
+FROM (SELECT * FROM ${periods} WHERE ${where}) AS stored
 JOIN ${files} AS files
   ON files.service_code = stored.service_code
   AND files.region_code = stored.region_code
   AND files.offer_type = stored.offer_type
 WHERE stored.is_archived
-  AND stored.service_code IN UNNEST(@services)
   AND stored.valid_from <= files.valid_from
   AND files.valid_from < stored.valid_to

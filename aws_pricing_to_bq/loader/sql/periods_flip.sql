@@ -3,7 +3,7 @@ UPDATE ${periods} AS periods
 SET valid_to = IF(periods.valid_to = @day, DATE '9999-12-31', @day)
 FROM (
   SELECT DISTINCT stored.service_code, stored.region_code, stored.offer_type, stored.digest, stored.valid_to
-  FROM ${periods} AS stored
+  FROM (SELECT * FROM ${periods} WHERE ${where}) AS stored
   JOIN ${files} AS files
     ON files.service_code = stored.service_code
     AND files.region_code = stored.region_code
@@ -18,7 +18,8 @@ WHERE periods.service_code = flips.service_code
   AND periods.offer_type = flips.offer_type
   AND periods.digest = flips.digest
   AND periods.valid_to = flips.valid_to
-  AND NOT periods.is_archived;
+  AND NOT periods.is_archived
+  AND ${target_where};
 
 -- What began and ended today never was.
-DELETE FROM ${periods} WHERE valid_to = @day AND valid_from = @day
+DELETE FROM ${periods} WHERE valid_to = @day AND valid_from = @day AND ${where}

@@ -1,1 +1,1 @@
-SELECT snapshot_date, generation, run_id, scope FROM pricing_snapshots ORDER BY generation
+SELECT * FROM pricing_snapshots ORDER BY generation

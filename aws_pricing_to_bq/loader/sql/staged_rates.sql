@@ -23,7 +23,7 @@ SELECT
   terms AS term_attributes,
   price AS price_text,
   raw AS price_per_unit_raw,
-  applies_to,
+  IF(ARRAY_LENGTH(applies_to) > 0, TO_JSON(applies_to), NULL) AS applies_to,
   of_sku AS discounted_sku,
   of_service AS discounted_service_code,
   of_usage AS discounted_usage_type,

@@ -31,8 +31,7 @@ FROM (
     service_code,
     region_code,
     sku,
-    -- SageMaker adds the component to the type: ml.m5.large-Hosting.
-    REGEXP_REPLACE(instance_type, r'^(ml\.[^.]+\.[^-]+)-.*', r'\1') AS instance_type,
+    ${instance_type} AS instance_type,
     COALESCE(JSON_VALUE(attributes, '$.vcpu'), JSON_VALUE(attributes, '$.vCpu')) AS vcpus,
     COALESCE(JSON_VALUE(attributes, '$.memory'), JSON_VALUE(attributes, '$.memoryGib')) AS memory,
     JSON_VALUE(attributes, '$.gpu') AS gpus,
@@ -48,8 +47,8 @@ FROM (
     operation,
     attributes
   FROM product_periods
-  WHERE valid_from <= as_of AND as_of < valid_to
-    AND (${is_instance_service})
+  WHERE valid_from <= @as_of AND @as_of < valid_to
+    AND (${where})
     AND instance_type IS NOT NULL
     -- Fees, CPU credits and concurrency scaling name an instance type too.
     AND REGEXP_CONTAINS(COALESCE(product_family, 'Instance'), r'Instance|^Compute|^Dedicated Host')

@@ -13,12 +13,12 @@ SELECT
   SUM(IF(LOWER(unit) = 'quantity', price_per_unit, 0)) AS fee,
   SUM(IF(LOWER(unit) = 'quantity', 0, price_per_unit)) AS rate,
   currency
-FROM aws_instances_as_of(as_of) AS instances
-JOIN rate_periods AS rates
+FROM (${instances}) AS instances
+JOIN (SELECT * FROM rate_periods WHERE ${where}) AS rates
   ON rates.service_code = instances.service_code
   AND rates.region_code = instances.region_code
   AND rates.sku = instances.sku
-WHERE rates.valid_from <= as_of AND as_of < rates.valid_to
+WHERE rates.valid_from <= @as_of AND @as_of < rates.valid_to
   AND (term_type = 'Reserved' OR term_type = 'OnDemand' AND ${is_hourly_rate})
 GROUP BY ${instance}, term_type, offer_term_code, currency
 UNION ALL
@@ -34,16 +34,16 @@ SELECT
   CAST(0 AS BIGNUMERIC),
   price_per_unit,
   currency
-FROM aws_instances_as_of(as_of) AS instances
-JOIN rate_periods AS rates
+FROM (${instances}) AS instances
+JOIN (SELECT * FROM rate_periods WHERE ${plans_where}) AS rates
   ON rates.discounted_service_code = instances.service_code
   AND rates.region_code = instances.region_code
   AND rates.discounted_sku = instances.sku
-JOIN product_periods AS plans
+JOIN (SELECT * FROM product_periods WHERE ${plans_where}) AS plans
   ON plans.service_code = rates.service_code
   AND plans.region_code = instances.region_code
   AND plans.sku = rates.sku
-WHERE rates.valid_from <= as_of AND as_of < rates.valid_to
-  AND plans.valid_from <= as_of AND as_of < plans.valid_to
+WHERE rates.valid_from <= @as_of AND @as_of < rates.valid_to
+  AND plans.valid_from <= @as_of AND @as_of < plans.valid_to
   AND rates.offer_type = 'savings_plan'
   AND plans.offer_type = 'savings_plan'

@@ -1,5 +1,5 @@
 SELECT ${columns}
-FROM aws_usage_prices_as_of(@day)
+FROM (${usage_prices})
 WHERE ${only}
 ORDER BY ${order}, starting_range, price_per_unit
 LIMIT @most

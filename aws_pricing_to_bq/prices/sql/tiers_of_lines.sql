@@ -1,6 +1,6 @@
 -- Each of @lines is a quantity, a space and a SKU.
 SELECT prices.*, lines.quantity
-FROM aws_usage_prices_as_of(@day) AS prices
+FROM (${usage_prices}) AS prices
 JOIN (
   SELECT DISTINCT
     CAST(SUBSTR(line, 1, STRPOS(line, ' ') - 1) AS BIGNUMERIC) AS quantity,
@@ -8,4 +8,3 @@ JOIN (
   FROM UNNEST(@lines) AS line
 ) AS lines
   ON lines.quoted_sku = prices.sku
-WHERE ${only}

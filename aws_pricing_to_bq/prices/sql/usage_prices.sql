@@ -18,13 +18,13 @@ SELECT
   rates.unit,
   rates.description,
   products.attributes
-FROM product_periods AS products
-JOIN rate_periods AS rates
+FROM (SELECT * FROM product_periods WHERE ${where}) AS products
+JOIN (SELECT * FROM rate_periods WHERE ${where}) AS rates
   ON rates.service_code = products.service_code
   AND rates.region_code = products.region_code
   AND rates.sku = products.sku
-WHERE products.valid_from <= as_of AND as_of < products.valid_to
-  AND rates.valid_from <= as_of AND as_of < rates.valid_to
+WHERE products.valid_from <= @as_of AND @as_of < products.valid_to
+  AND rates.valid_from <= @as_of AND @as_of < rates.valid_to
   AND products.offer_type = 'service'
   AND rates.offer_type = 'service'
   AND rates.term_type != 'Reserved'

@@ -1,3 +1,1 @@
-SELECT DISTINCT usage_type
-FROM aws_usage_prices_as_of(@day)
-WHERE service_code = @service AND region_code = @region AND usage_type IS NOT NULL
+SELECT DISTINCT usage_type FROM (${usage_prices}) WHERE usage_type IS NOT NULL

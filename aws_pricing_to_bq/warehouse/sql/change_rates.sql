@@ -18,7 +18,7 @@ SELECT
   days.has_one_reader,
   -- Readers differ in which currency they note and which other kinds of term they know.
   IF(days.has_one_reader, COALESCE(rates.currency, ''), '') AS compared_currency
-FROM rate_periods AS rates
+FROM (SELECT * FROM rate_periods WHERE ${where}) AS rates
 JOIN days
   ON days.service_code = rates.service_code
   AND days.region_code = rates.region_code

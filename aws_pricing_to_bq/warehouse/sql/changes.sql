@@ -86,7 +86,7 @@ JOIN days
   AND days.offer_type = changes.offer_type
   AND days.change_date = changes.change_date
 -- A Savings Plan's rates have their plan's description: for a removed one, that of the day before.
-LEFT JOIN (SELECT * FROM product_periods WHERE offer_type = 'savings_plan') AS plans
+LEFT JOIN (SELECT * FROM product_periods WHERE offer_type = 'savings_plan' AND ${where}) AS plans
   ON plans.service_code = changes.service_code
   AND plans.region_code = changes.region_code
   AND plans.offer_type = changes.offer_type

@@ -1,5 +1,5 @@
 DELETE FROM ${table} AS changes
-WHERE EXISTS (
+WHERE change_date BETWEEN @first_day AND @last_day AND ${where} AND EXISTS (
   SELECT 1
   FROM (${touched}) AS touched
   WHERE touched.service_code = changes.service_code

@@ -4,7 +4,7 @@ NOT EXISTS (
   FROM (
     SELECT DISTINCT service_code, region_code, offer_type
     FROM aws_pricing_history
-    WHERE ingestion_date = @day
+    WHERE ingestion_date = @day AND ${where}
   ) AS present
   WHERE present.service_code = files.service_code
     AND present.region_code = files.region_code

@@ -45,11 +45,11 @@ SELECT
   ${last}
 FROM offer_file_periods AS files
 ${join}
-JOIN rate_periods AS rates
+JOIN (SELECT * FROM rate_periods WHERE ${where}) AS rates
   ON rates.service_code = files.service_code
   AND rates.region_code = files.region_code
   AND rates.offer_type = files.offer_type
-LEFT JOIN product_periods AS products
+LEFT JOIN (SELECT * FROM product_periods WHERE ${where}) AS products
   ON products.service_code = rates.service_code
   AND products.region_code = rates.region_code
   AND products.offer_type = rates.offer_type

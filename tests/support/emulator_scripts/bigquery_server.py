@@ -1,5 +1,10 @@
-"""Runs local-bigquery with DuckDB unable to download extensions. Usage: bigquery_server.py FOLDER [ARGS]"""
+"""Runs local-bigquery with DuckDB unable to download extensions. Usage: bigquery_server.py FOLDER LOG [ARGS]
 
+Each table and query that it accepts goes to LOG for the analyzer, and a load of JSON is as strict as BigQuery's.
+"""
+
+import json
+import os
 import re
 import sys
 import sysconfig
@@ -8,6 +13,7 @@ from pathlib import Path
 import duckdb
 
 extensions = Path(sys.argv.pop(1)).resolve()
+log = os.open(sys.argv.pop(1), os.O_WRONLY | os.O_APPEND)
 plain_connect = duckdb.connect
 OFFLINE = {
     "autoinstall_known_extensions": False,
@@ -38,7 +44,9 @@ link_extensions_from_wheels()
 duckdb.connect = offline_connect
 
 from local_bigquery import cli, errors  # noqa: E402 (it must see the offline connect)
+from local_bigquery.catalog import tables  # noqa: E402
 from local_bigquery.engine import database  # noqa: E402
+from local_bigquery.jobs import load, query  # noqa: E402
 
 plain_fetch, plain_objects = database.fetch, database.objects
 OBJECTS = """
@@ -72,7 +80,32 @@ def fetch(sql, params=None):
     return [(1,) for name, *_ in columns if name == params[3]]
 
 
-database.fetch, database.objects = fetch, objects
+def logged(function, subject):
+    def call(*args, **kwargs):
+        result = function(*args, **kwargs)
+        os.write(log, json.dumps(subject(args, result).dump()).encode() + b"\n")
+        return result
+
+    return call
+
+
+def strict_reader(cursor, files, config, fields, plain_reader=load._reader):
+    if config.sourceFormat == "NEWLINE_DELIMITED_JSON":
+        kinds = {field.name: field.type for field in fields}
+        for (line,) in cursor.sql(f"FROM read_ndjson_objects({files})").fetchall():
+            for name, value in json.loads(line).items():
+                if name not in kinds:
+                    raise ValueError(f"No such field: {name}")
+                if type(value) is int and abs(value) >= 2**53:
+                    raise ValueError(f"{name} is an integer past 2^53, which belongs in a string")
+                if kinds[name] == "JSON" and isinstance(value, list):
+                    raise ValueError(f"Array specified for non-repeated field: {name}")
+    return plain_reader(cursor, files, config, fields)
+
+
+database.fetch, database.objects, load._reader = fetch, objects, strict_reader
+query.execute = logged(query.execute, lambda args, _: args[3])
+tables.create, tables.update = (logged(each, lambda _, table: table) for each in (tables.create, tables.update))
 # Two writers collide here as they do on BigQuery, so say it in BigQuery's words.
 COLLISION = re.compile(r"(?P<name>Failed to commit DuckLake transaction|Transaction conflict)")
 errors.DUCKDB_ERRORS = [
