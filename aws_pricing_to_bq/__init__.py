@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from aws_pricing_to_bq.costs.check import check_bill as check_bill
     from aws_pricing_to_bq.costs.load import load_bill as load_bill
+    from aws_pricing_to_bq.costs.load import unload_bill as unload_bill
     from aws_pricing_to_bq.errors import PricingError as PricingError
     from aws_pricing_to_bq.library import backfill as backfill
     from aws_pricing_to_bq.library import connect as connect
@@ -32,7 +33,7 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "costs.check": ["check_bill"],
-    "costs.load": ["load_bill"],
+    "costs.load": ["load_bill", "unload_bill"],
     "errors": ["PricingError"],
     "library": ["backfill", "connect", "load", "query", "setup"],
     "postgres.sync": ["pg_sync"],

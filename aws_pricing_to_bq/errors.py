@@ -21,6 +21,10 @@ class WarehouseError(PricingError):
     """The warehouse refused a statement."""
 
 
+class BusyError(WarehouseError):
+    """Another program kept the warehouse to itself for longer than this one waits."""
+
+
 class ConflictError(WarehouseError):
     """Another run wrote first, so what this one read is out of date. Nothing was written."""
 

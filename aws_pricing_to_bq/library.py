@@ -32,7 +32,8 @@ def connect(settings: Settings | None = None) -> warehouse.Warehouse:
 def setup(settings: Settings | None = None) -> None:
     """Create or upgrade the tables. `load` does this itself when needed."""
     settings = settings or Settings()
-    set_up(connect(settings), definitions(), settings.history_retention_days, always=True)
+    with (connected := connect(settings)).writing():
+        set_up(connected, definitions(), settings.history_retention_days, always=True)
 
 
 def load(

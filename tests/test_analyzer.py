@@ -22,7 +22,7 @@ def cloud(make_product):
     [
         ("SELECT DISTINCT attributes FROM aws_pricing", "type JSON cannot be used"),
         ("SELECT sku AS escape FROM aws_pricing_as_of(CURRENT_DATE())", "Syntax error"),
-        ("SELECT sku FROM aws_pricing WHERE [sku] = ['a']", "not defined for arguments of type ARRAY"),
+        ("SELECT sku FROM aws_pricing LIMIT 1 + 1", "LIMIT"),
         ("SELECT 1 FROM aws_pricing AS a LEFT JOIN aws_pricing AS b ON a.sku < b.sku", "an outer join without ="),
         ("SELECT 1 FROM pricing_runs JOIN pricing_format ON layout IN (SELECT sku FROM aws_pricing)", "a subquery"),
     ],

@@ -62,8 +62,9 @@ def test_same_day_rerun_replaces_only_what_changed_and_a_b_a_leaves_no_period(pr
     assert [row for row in after if row["service_code"] != "S3"] == before[:-1]
     assert [row["price_per_unit"] for row in after if row["service_code"] == "S3"] == [9, 1]
     tree.publish("S3", V1, {"us-east-1": offer({"s": "0.023"})})
-    product.load(on=2)
-    assert (history(product, 2), period_counts(product)) == (before, counts)
+    product.load(on=2, services="S3", force=True)  # the version goes back
+    assert [row | {"ingested_at": 0} for row in history(product, 2)] == [row | {"ingested_at": 0} for row in before]
+    assert period_counts(product) == counts
     assert product.value("SELECT COUNT(closed_because) FROM offer_file_periods") == 0
 
 

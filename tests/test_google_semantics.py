@@ -48,6 +48,8 @@ def on_google(expression):
     """The type and the value. A BIGNUMERIC has the 18 decimals that DuckDB keeps."""
     tables = {"t": (TABLE.columns, [dict(zip(TYPES, row, strict=True)) for row in ROWS])} if " t" in expression else {}
     (row,) = evaluate(f"SELECT TYPEOF(x) AS type, x FROM (SELECT {expression} AS x)", tables)
+    if row["type"] in ("FLOAT64", "ARRAY<FLOAT64>") and row["x"] is not None:
+        return row["type"], list(map(float, row["x"])) if isinstance(row["x"], list) else float(row["x"])
     if "BIGNUMERIC" not in row["type"] or row["x"] is None:
         return row["type"], row["x"]
     with localcontext(prec=80, rounding=ROUND_HALF_UP):

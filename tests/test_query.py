@@ -81,7 +81,7 @@ def test_text_stays_text_in_each_format(loaded):
     table = loaded.cli("query", sql).stdout
     assert table.splitlines()[2].split() == ["=1+1", r"a\x1b[2J\nb", "-1.5"]
     cells = list(csv.reader(io.StringIO(loaded.cli("query", sql, "--format", "CSV").stdout)))
-    assert cells == [["formula", "control", "number", "nothing"], ["'=1+1", "a\x1b[2J\nb", "-1.5", ""]]
+    assert cells == [["formula", "control", "number", "nothing"], ["'=1+1", "a\\x1b[2J\nb", "-1.5", ""]]
     assert loaded.json("query", sql) == [
         {"formula": "=1+1", "control": "a\x1b[2J\nb", "number": "-1.5", "nothing": None}
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
@@ -18,6 +19,9 @@ class Bucket(Protocol):
 
     def names(self, folder: str = "") -> list[str]:
         """Every file below the folder, sorted."""
+
+    def write_times(self, folder: str) -> dict[str, datetime]:
+        """When each of those was written, by the storage's own clock."""
 
     def delete(self, names: Iterable[str]) -> None:
         """Files that are gone already are no error."""

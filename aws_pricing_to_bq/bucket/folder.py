@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -34,6 +35,13 @@ class FolderBucket:
     def names(self, folder: str = "") -> list[str]:
         walk = os.walk(self.root / folder)  # unlike a glob, it survives folders that vanish meanwhile
         return sorted(Path(at, file).relative_to(self.root).as_posix() for at, _, files in walk for file in files)
+
+    def write_times(self, folder: str) -> dict[str, datetime]:
+        times = {}
+        for name in self.names(folder):
+            with suppress(FileNotFoundError):
+                times[name] = datetime.fromtimestamp((self.root / name).stat().st_mtime, UTC)
+        return times
 
     def delete(self, names: Iterable[str]) -> None:
         for name in names:

@@ -50,6 +50,9 @@ class GcsBucket:
     def names(self, folder: str = "") -> list[str]:
         return sorted(blob.name.removeprefix(self._prefix) for blob in self._blobs(folder))
 
+    def write_times(self, folder: str) -> dict[str, datetime]:
+        return {blob.name.removeprefix(self._prefix): blob.updated for blob in self._blobs(folder)}
+
     def delete(self, names: Iterable[str]) -> None:
         def delete_one(name: str) -> None:
             with self._explained(), suppress(NotFound):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NoReturn
 import typer
 
 from aws_pricing_to_bq import logs
+from aws_pricing_to_bq.cli.pipes import survive_closed_pipes
 from aws_pricing_to_bq.errors import UsageError, describe
 
 if TYPE_CHECKING:
@@ -38,14 +39,13 @@ def command(name: str) -> Iterator["Settings"]:
 @contextmanager
 def reported(name: str) -> Iterator[None]:
     signal.signal(signal.SIGTERM, _interrupt)
+    survive_closed_pipes()
     logs.configure("INFO", as_json=bool(os.environ.get("CLOUD_RUN_JOB")))
     try:
         yield
         sys.stdout.flush()
     except typer.Exit:
         raise
-    except BrokenPipeError:  # as with `| head`: the reader has what it wanted
-        os._exit(0)
     except (Exception, KeyboardInterrupt) as error:
         logs.log.debug("the failure in full:", exc_info=error)
         logs.tell(f"{name} failed: {describe(error)}", logging.ERROR)

@@ -1,5 +1,6 @@
 """Commands about the user's own bill."""
 
+import logging
 from decimal import Decimal
 from enum import StrEnum
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from aws_pricing_to_bq.cli.command import command
+from aws_pricing_to_bq.cli.command import EXIT_PARTIAL, command
 from aws_pricing_to_bq.cli.output import Format, FormatOption, print_rows
 from aws_pricing_to_bq.cli.past import Out
 from aws_pricing_to_bq.errors import PricingError
@@ -58,33 +59,57 @@ def load(
         str | None, typer.Option(metavar="KEY", help="The tag that names instances and volumes, such as Name.")
     ] = None,
     movers_by: MoversBy = None,
-    force: Annotated[bool, typer.Option("--force", help="Read and replace the months, whatever is loaded.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Read and replace the months, even with less than is loaded.")
+    ] = False,
     style: FormatOption = Format.table,
 ) -> None:
     """Load new deliveries of a report, and build the models. Names and tags are remembered for later loads.
+
+    Exits with 3 if some months were refused, and keep their earlier lines.
 
     Example: aws-pricing-to-bq cur load s3://my-bucket/cur/ --accounts accounts.csv --tag team
     """
     with command("cur load") as settings:
         from aws_pricing_to_bq import library
-        from aws_pricing_to_bq.costs.load import PeriodLoad, load_bill
+        from aws_pricing_to_bq.costs.load import PartialBillError, PeriodLoad, load_bill
         from aws_pricing_to_bq.warehouse.rows import Rows
 
         warehouse = library.connect(settings)
-        result = load_bill(
-            warehouse,
-            sources,
-            accounts=accounts,
-            tags=tag,
-            name_tag=name_tag,
-            movers_by=movers_by,
-            force=force,
-            settings=settings,
-        )
+        options: dict[str, Any] = {"accounts": accounts, "tags": tag, "name_tag": name_tag, "movers_by": movers_by}
+        try:
+            result = load_bill(warehouse, sources, force=force, settings=settings, **options)
+        except PartialBillError as error:
+            result = error.result
         print_rows(Rows(PeriodLoad._fields, result.periods), style)
         if not result.periods:
             tell("The files hold no lines, so no month has changed.")
         _tell_notes(warehouse, result)
+        for failure in result.failures:
+            tell(f"not loaded: {failure}", logging.WARNING)
+        if result.failures:
+            raise typer.Exit(EXIT_PARTIAL)
+
+
+@cur.command()
+def unload(
+    month: Annotated[str, typer.Argument(metavar="MONTH", help="A billing period, such as 2026-04.")],
+    payer: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this payer's lines; `none` for a report that names none.")
+    ] = None,
+    style: FormatOption = Format.table,
+) -> None:
+    """Remove a month that was loaded by mistake. The report's own files stay.
+
+    Example: aws-pricing-to-bq cur unload 2026-04
+    """
+    with command("cur unload") as settings:
+        from aws_pricing_to_bq import library
+        from aws_pricing_to_bq.costs.load import PeriodLoad, unload_bill
+        from aws_pricing_to_bq.warehouse.rows import Rows
+
+        removed = unload_bill(library.connect(settings), month, payer=payer)
+        print_rows(Rows(PeriodLoad._fields[:5], [period[:5] for period in removed]), style)
 
 
 @cur.command()

@@ -17,7 +17,13 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Force = Annotated[bool, typer.Option("--force", help="Download everything in scope again and rebuild today's rows.")]
+Force = Annotated[
+    bool,
+    typer.Option(
+        "--force",
+        help="Download all in scope again and rebuild today's rows, even from an older list or with a doubtful clock.",
+    ),
+]
 AllowShrink = Annotated[
     bool,
     typer.Option("--allow-shrink", help="Publish even if an index is empty or over half of the prices go."),
@@ -130,4 +136,4 @@ def _show_plan(settings: "Settings", request: "Request", style: Format) -> None:
     steps += [("remove", *key, "", reason) for key, reason in sorted(plan.removals.items())]
     print_rows(Rows(("action", "service_code", "region_code", "offer_type", "version", "reason"), steps), style)
     tell(f"dry run: changed={len(plan.downloads)} skipped={len(plan.unchanged)}; nothing was written")
-    exit_if_any_failed({str(offer): reason for offer, reason in plan.failures.items()})
+    exit_if_any_failed({str(offer): reason for offer, reason in (*plan.failures.items(), *plan.held_back.items())})

@@ -2,9 +2,11 @@
 
 import csv
 import json
+import re
 import sys
 from base64 import b64encode
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from enum import StrEnum
@@ -14,13 +16,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from aws_pricing_to_bq.cli.pipes import while_read
 from aws_pricing_to_bq.logs import printable
 
 if TYPE_CHECKING:
     from aws_pricing_to_bq.warehouse.rows import Rows
 
 _ROWS_THAT_SET_WIDTHS = 1_000  # later rows are streamed
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # all but tabs and line ends
 
 
 class Format(StrEnum):
@@ -33,7 +37,9 @@ FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, 
 
 
 def print_rows(rows: "Rows", style: Format = Format.table) -> None:
-    {Format.table: _print_table, Format.json: _print_json, Format.csv: _print_csv}[style](rows)
+    {Format.table: _print_table, Format.json: _print_json, Format.csv: _print_csv}[style](
+        replace(rows, tuples=while_read(rows.tuples))
+    )
 
 
 def _decimal_text(value: Decimal) -> str:
@@ -52,7 +58,12 @@ def _scalar_text(value: Any) -> str:
     return b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
 
-_to_json = json.JSONEncoder(ensure_ascii=False, default=_scalar_text).encode
+_encode = json.JSONEncoder(ensure_ascii=False, default=_scalar_text).encode
+
+
+def _to_json(value: Any) -> str:
+    text = _encode(value)
+    return text if text.isprintable() else _TERMINAL_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def _text(value: Any) -> str:
@@ -77,13 +88,22 @@ def _distinct(names: Sequence[str]) -> list[str]:
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+    """A spreadsheet would run text that starts like a formula, and a terminal its escapes."""
+    if not text.isprintable():
+        text = _TERMINAL_CONTROLS.sub(lambda match: printable(match[0]), text)
+    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
+
+
+class _LineFeeds:
+    """The writer quotes only the characters of its own line end, so it gets CRLF, and each row is ended here."""
+
+    def write(self, row: str) -> None:
+        sys.stdout.write(row[:-2] + "\n")
 
 
 def _print_csv(rows: "Rows") -> None:
     quick: dict[type, Callable[[Any], str]] = {str: _inert, Decimal: _decimal_text}
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer = csv.writer(_LineFeeds(), lineterminator="\r\n")
     writer.writerow(map(_inert, rows.columns))
     writer.writerows([v if v is None else quick.get(type(v), _text)(v) for v in row] for row in rows.tuples)
 

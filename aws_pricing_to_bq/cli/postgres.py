@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from aws_pricing_to_bq.cli.command import EXIT_FAILURE, command
-from aws_pricing_to_bq.logs import tell
+from aws_pricing_to_bq.logs import printable, tell
 
 app = typer.Typer()
 
@@ -22,6 +22,12 @@ def pg_sync(
     no_import: Annotated[bool, typer.Option("--no-import", help="Only export; needs no PostgreSQL.")] = False,
     allow_gap: Annotated[
         bool, typer.Option("--allow-gap", help="Go on although an earlier export was pruned before its import.")
+    ] = False,
+    allow_shrink: Annotated[
+        bool, typer.Option("--allow-shrink", help="Let `replace` take away over half of a table's rows.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Count the rows, check the tables, and write nothing.")
     ] = False,
     skip: Annotated[
         list[str] | None, typer.Option(metavar="EXPORT_ID", help="Pass over this export for good. May be repeated.")
@@ -41,12 +47,23 @@ def pg_sync(
             export=not no_export,
             import_=not no_import,
             allow_gap=allow_gap,
+            allow_shrink=allow_shrink,
             skip=skip or (),
+            dry_run=dry_run,
         )
         for each in outcomes:
             if each.error:
                 tell(f"pg-sync failed: {each.name}: {each.error}", logging.ERROR)
             status = "failed" if each.error else "ok"
-            print(f"name={each.name} status={status} exported={each.exported_rows} imported={each.imported_rows}")
+            fields = {
+                "name": each.name,
+                "status": status,
+                "exported": each.exported_rows,
+                "imported": each.imported_rows,
+            }
+            fields |= {"host": each.host, "database": each.database, "table": each.table}
+            print(printable(" ".join(f"{name}={value}" for name, value in fields.items() if value is not None)))
+        if dry_run:
+            tell("dry run: nothing was written")
         if any(each.error for each in outcomes):
             raise typer.Exit(EXIT_FAILURE)

@@ -16,7 +16,7 @@ def services(warehouse: Warehouse) -> Rows:
 
 def daily_cost(warehouse: Warehouse, days: int = 90) -> Rows:
     """The cost of usage by day and service, up to the latest day with any. Unused commitments are not in it."""
-    return _ask(warehouse, "daily_cost", {"days": days})
+    return _ask(warehouse, "daily_cost", {"days": days, "last_day": store.last_day_of(store.read(warehouse).parts)})
 
 
 def iceberg(warehouse: Warehouse) -> Rows:

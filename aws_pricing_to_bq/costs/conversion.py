@@ -1,8 +1,8 @@
 """One pass of DuckDB from a CSV or Parquet report to line items in Parquet. A fault is told by its line."""
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -14,12 +14,16 @@ from aws_pricing_to_bq.costs import tables
 from aws_pricing_to_bq.costs.csv_files import CsvFile, open_csv
 from aws_pricing_to_bq.costs.mapping import SQL, Mapped, Mapping, SourceColumn, is_report
 from aws_pricing_to_bq.costs.preferences import Preferences
+from aws_pricing_to_bq.costs.problems import BadLinesError, NoReportError
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.warehouse.dialect import for_duckdb
 from aws_pricing_to_bq.warehouse.duckdb import Connection, literal
 
 _SAMPLE_ROWS = 200
 _DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))(?:[eE][-+]?\d+)?")  # 1,234 could be either
+_NO_REPORT = (
+    "this is no Cost and Usage Report; it has no column lineItem/UnblendedCost, line_item_unblended_cost or BilledCost"
+)
 _BAD_CONTENT = (duckdb.InvalidInputException, duckdb.ConversionException)
 
 
@@ -39,17 +43,16 @@ class Conversion:
             raise PricingError(f"{self.shown_as} is damaged or cut short: {_reason(error)}") from None
         columns = [SourceColumn(name, f"c{at}", type_) for at, (name, type_, *_) in enumerate(described)]
         table += f" AS file({', '.join(column.sql for column in columns)})"
+        if not is_report([column.name for column in columns]):
+            raise NoReportError(f"{self.shown_as}: {_NO_REPORT}")
         mapping = Mapping(columns, self.shown_as)
-        self._write_or_explain(table, mapping, lambda number: f"row {number}")
+        with self._naming_months(table, mapping):
+            self._write_or_explain(table, mapping, lambda number: f"row {number}")
         return f"{mapping.layout} Parquet"
 
     def of_csv(self, path: Path, spare: Path) -> str:
         """Returns the report's layout."""
-        if not (file := open_csv(path, self.shown_as, is_report)):
-            raise PricingError(
-                f"{self.shown_as}, line 1: this is no Cost and Usage Report; "
-                "it has no column lineItem/UnblendedCost, line_item_unblended_cost or BilledCost"
-            )
+        file = open_report(path, self.shown_as)
         columns = [SourceColumn(name, f"c{at}", "VARCHAR") for at, name in enumerate(file.names)]
         mapping = Mapping(columns, self.shown_as, has_decimal_commas=_has_decimal_commas(file))
         layout = f"{mapping.layout} CSV"
@@ -57,9 +60,24 @@ class Conversion:
             with suppress(*_BAD_CONTENT):  # the slow way below mends it, or finds the line
                 self._write(_csv_table(file), mapping)
                 return layout
-        tidy = _csv_table(file.tidied(spare))
-        self._write_or_explain(tidy, mapping, lambda number: f"line {next(islice(file.rows(), number - 1, None))[0]}")
+        with self._naming_months(_csv_table(file, ignores_errors=True), mapping):
+            tidy = _csv_table(file.tidied(spare))
+            self._write_or_explain(tidy, mapping, lambda n: f"line {next(islice(file.rows(), n - 1, None))[0]}")
         return layout
+
+    @contextmanager
+    def _naming_months(self, table: str, mapping: Mapping) -> Iterator[None]:
+        """Finds the months that a faulty file has lines of, so that only those wait for it."""
+        period = next(field for field in mapping.fields(self.preferences) if field.name == "period_start")
+        try:
+            yield
+        except PricingError as error:
+            months = set()
+            with suppress(duckdb.Error):
+                found = self.connection.execute(f"SELECT DISTINCT ({period.typed})::DATE FROM {table}").fetchall()
+                months = {day for (day,) in found}
+            is_told = all(day and day.day == 1 for day in months)
+            raise BadLinesError(str(error), frozenset(months if is_told else ())) from error
 
     def _write(self, table: str, mapping: Mapping) -> None:
         fields = mapping.fields(self.preferences)
@@ -109,15 +127,28 @@ class Conversion:
         raise PricingError(f"{self.shown_as} cannot be read: {_reason(error)}") from error
 
 
+def open_report(path: Path, shown_as: str) -> CsvFile:
+    if not (file := open_csv(path, shown_as, is_report)):
+        raise NoReportError(f"{shown_as}, line 1: {_NO_REPORT}")
+    return file
+
+
 def exactly(path: Path) -> str:
     """A name may hold quotes, or what looks like a pattern."""
     return literal(re.sub(r"[*?\[]", r"[\g<0>]", str(path)))
 
 
-def _csv_table(file: CsvFile) -> str:
+def _csv_table(file: CsvFile, *, ignores_errors: bool = False) -> str:
     columns = str({f"c{at}": "VARCHAR" for at in range(len(file.names))})
     separator, skip = literal(file.separator), str(file.header_line)
-    return SQL("read/csv", file=exactly(file.path), separator=separator, skip=skip, columns=columns)
+    return SQL(
+        "read/csv",
+        file=exactly(file.path),
+        separator=separator,
+        skip=skip,
+        columns=columns,
+        ignores_errors=str(ignores_errors),
+    )
 
 
 def _has_decimal_commas(file: CsvFile) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from aws_pricing_to_bq.errors import PricingError
 
-_MAX_LINE_CHARS = 2_000_000
+MAX_LINE_BYTES = 2_000_000
 _MAX_TITLE_LINES = 50
 
 
@@ -61,7 +61,9 @@ def open_csv(path: Path, shown_as: str, is_header: Callable[[Sequence[str]], boo
 
 def _lines(path: Path, shown_as: str) -> Generator[str, None, None]:
     with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-        for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_CHARS), ""), 1):
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), ""), 1):
+            if len(line) == MAX_LINE_BYTES:
+                raise PricingError(f"{shown_as}, line {number}: it is over the limit of {MAX_LINE_BYTES:,} characters")
             try:
                 line.encode()
             except UnicodeEncodeError:

@@ -3,17 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import msgspec
 
+from aws_pricing_to_bq.costs.problems import NoReportError
 from aws_pricing_to_bq.costs.sources import File, locate
 from aws_pricing_to_bq.errors import PricingError
+from aws_pricing_to_bq.logs import tell
 
 _MANIFEST = re.compile(r"(?:^|-)manifest\.json$", re.IGNORECASE)
 _DATA = re.compile(r"\.(?:[ct]sv(?:\.gz)?|zip|parquet)$", re.IGNORECASE)
-_NOT_DATA = re.compile(r"(?:^|/)(?:\.|__MACOSX/|cost_and_usage_data_status/)")  # the last is a table for Athena
+_NOT_DATA = re.compile(r"(?:^|/)(?:\.|__MACOSX/)")
+_FOR_ATHENA = re.compile(r"(?:^|/)(?:cost_and_usage_data_status|execution_status)/")  # AWS's own, and without lines
+_MAX_MANIFEST_BYTES = 32 << 20
 _PERIOD_FOLDER = re.compile(r"(?:^|/)((?:data/)?billing_period=[\d-]+|\d{8}-\d{8}|year=\d+/month=\d+)/", re.IGNORECASE)
 _CHUNK = re.compile(r"(.*)-(\d+)\.[a-z.]+")
 
@@ -24,6 +30,12 @@ class Delivery(NamedTuple):
     name: str
     files: tuple[File, ...]
     identity: str | None = None  # a manifest's own id; None for loose files
+    row_count: int | None = None  # where the manifest gives it
+    problem: str | None = None  # why its files are not known
+
+
+class _ManifestInfo(msgspec.Struct, rename="camel"):
+    row_count: int | None = None
 
 
 class _Manifest(msgspec.Struct, rename="camel"):
@@ -31,6 +43,7 @@ class _Manifest(msgspec.Struct, rename="camel"):
     execution_id: str = ""
     report_keys: list[str] | None = None
     data_files: list[str] | None = None
+    additional_info: _ManifestInfo | None = None
 
 
 def find_deliveries(sources: Sequence[str], gcs_emulator_host: str | None) -> list[Delivery]:
@@ -62,21 +75,50 @@ def chunk_of(path: PurePosixPath) -> tuple[str, int] | None:
     return (match[1], int(match[2])) if match else None
 
 
+def month_in(path: PurePosixPath | str) -> date | None:
+    """The billing period that AWS's folders name."""
+    if (folder := _period_folder(path)) and (numbers := re.search(r"(\d{4})(?:/month=|-)?(\d\d?)", folder[1], re.I)):
+        with suppress(ValueError):
+            return date(int(numbers[1]), int(numbers[2]), 1)
+    return None
+
+
 def _in_folder(root: PurePosixPath, files: Sequence[File]) -> Iterator[Delivery]:
     listing = {file.path: file for file in files if not _NOT_DATA.search(str(file.path.relative_to(root)))}
+    for path in [path for path in listing if _FOR_ATHENA.search(str(path.relative_to(root)))]:
+        tell(f"Passed over {listing.pop(path)}: it is a table of AWS's own for Athena.")
     manifests = {path for path in listing if _MANIFEST.search(path.name)}
     # Each versioned delivery keeps a copy of its manifest one folder below the current one.
     current = [path for path in sorted(manifests) if path.parent.parent / path.name not in manifests]
-    deliveries = [_follow(listing[path], listing) for path in current]
+    deliveries = []
+    for path in current.copy():
+        try:
+            deliveries.append(_follow(listing[path], listing))
+        except NoReportError as error:
+            tell(f"Passed over {error}.")
+            current.remove(path)
     yield from deliveries
+    # The files of a manifest that cannot be followed are no loose ones: they may be an older delivery, or a part.
+    unfollowed = [path for path, delivery in zip(current, deliveries, strict=True) if delivery.problem]
     governed = {_report_month(file.path) for delivery in deliveries for file in delivery.files}
     governed |= {_report_month(PurePosixPath(str(path).replace("/metadata/", "/data/"))) for path in current}
     loose = defaultdict(list)
     for file in listing.values():
-        if _DATA.search(file.path.name) and _report_month(file.path) not in governed:
+        if (
+            _DATA.search(file.path.name)
+            and _report_month(file.path) not in governed
+            and not any(_may_list(path, file.path) for path in unfollowed)
+        ):
             loose[file.path.parent].append(file)
     for folder, chunks in loose.items():
         yield Delivery(str(chunks[0]) if len(chunks) == 1 else chunks[0].store.uri(folder), tuple(chunks))
+
+
+def _may_list(manifest: PurePosixPath, path: PurePosixPath) -> bool:
+    if not (period := _period_folder(manifest)):
+        return path.is_relative_to(manifest.parent)
+    report = str(manifest)[: period.start()].removesuffix("/metadata")
+    return str(path).startswith(f"{report}/") and month_in(path) == month_in(manifest)
 
 
 def _report_month(path: PurePosixPath) -> tuple[str, ...]:
@@ -93,14 +135,21 @@ def _period_folder(path: PurePosixPath | str) -> re.Match[str] | None:
 
 def _follow(file: File, listing: Mapping[PurePosixPath, File]) -> Delivery:
     try:
-        manifest = msgspec.json.decode(file.store.read(file.path).decode("utf-8-sig"), type=_Manifest)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise PricingError(f"{file} is not a readable manifest: {error}") from None
-    keys = manifest.report_keys if manifest.data_files is None else manifest.data_files
+        text = file.store.read(file, _MAX_MANIFEST_BYTES).decode("utf-8-sig")
+        manifest = msgspec.json.decode(text, type=_Manifest, strict=False)
+        keys = manifest.report_keys if manifest.data_files is None else manifest.data_files
+        files = tuple(_resolve(file, key, listing) for key in dict.fromkeys(keys or ()))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return Delivery(str(file), (), "", problem=f"{file} is not a readable manifest: {error}")
+    except PricingError as error:
+        return Delivery(str(file), (), "", problem=str(error))
     if keys is None:
-        raise PricingError(f"{file} is no report's manifest: it has neither reportKeys nor dataFiles")
-    files = tuple(_resolve(file, key, listing) for key in dict.fromkeys(keys))
-    return Delivery(str(file), files, manifest.assembly_id or manifest.execution_id)
+        problem = f"{file}: it is no report's manifest, having neither reportKeys nor dataFiles"
+        if not month_in(file.path):
+            raise NoReportError(problem)
+        return Delivery(str(file), (), "", problem=problem)
+    row_count = manifest.additional_info.row_count if manifest.additional_info else None
+    return Delivery(str(file), files, manifest.assembly_id or manifest.execution_id, row_count)
 
 
 def _resolve(manifest: File, key: str, listing: Mapping[PurePosixPath, File]) -> File:

@@ -15,6 +15,7 @@ class File(NamedTuple):
     store: "Store"
     path: PurePosixPath
     version: str  # changes with the content
+    size: int
 
     def __str__(self) -> str:
         return self.store.uri(self.path)
@@ -45,14 +46,14 @@ class Store:
             if self._scheme:
                 found = self._files.find(str(folder), detail=True)
                 return [self._described(PurePosixPath(name), details) for name, details in sorted(found.items())]
-            # fsspec would pass over a folder that it may not read, and those behind links.
-            walk = os.walk(folder, onerror=_raise, followlinks=True)
-            paths = sorted(PurePosixPath(at, name) for at, _, names in walk for name in names)
+            paths = sorted(_local_files(folder))
         return [file for path in paths if (file := self.file(path))]
 
-    def read(self, path: PurePosixPath) -> bytes:
-        with self._explained(path):
-            return bytes(self._files.cat_file(str(path)))
+    def read(self, file: File, limit: int) -> bytes:
+        if file.size > limit:
+            raise PricingError(f"{file} is over the limit of {limit >> 20} MiB")
+        with self._explained(file.path):
+            return bytes(self._files.cat_file(str(file.path)))
 
     def fetch(self, path: PurePosixPath, spare: Path) -> Path:
         """The file on this machine: itself, or a copy at `spare`."""
@@ -63,7 +64,8 @@ class Store:
         return spare
 
     def _described(self, path: PurePosixPath, details: dict[str, Any]) -> File:
-        return File(self, path, " ".join(str(details[name]) for name in _VERSION_FIELDS if name in details))
+        version = " ".join(str(details[name]) for name in _VERSION_FIELDS if name in details)
+        return File(self, path, version, int(details["size"]))
 
     @contextmanager
     def _explained(self, path: PurePosixPath) -> Iterator[None]:
@@ -100,6 +102,17 @@ def _file_system(scheme: str, gcs_emulator_host: str | None) -> Any:
     from fsspec.implementations.local import LocalFileSystem
 
     return LocalFileSystem()
+
+
+def _local_files(folder: PurePosixPath) -> Iterator[PurePosixPath]:
+    """fsspec would pass over a folder that it may not read, and those behind links. Each folder counts once."""
+    seen = {Path(folder).resolve()}
+    for at, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+        for name in sorted(folders, key=lambda name: (Path(at, name).is_symlink(), name)):
+            if (real := Path(at, name).resolve()) in seen or Path(folder).is_relative_to(real):
+                folders.remove(name)
+            seen.add(real)
+        yield from (PurePosixPath(at, name) for name in names)
 
 
 def _raise(error: OSError) -> None:

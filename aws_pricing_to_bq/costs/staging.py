@@ -1,11 +1,12 @@
 """Converts a load's files side by side, and keeps the results in the bucket for as long as the load needs them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
+from queue import SimpleQueue
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -17,8 +18,9 @@ from aws_pricing_to_bq.costs.deliveries import Delivery
 from aws_pricing_to_bq.costs.preferences import Preferences
 from aws_pricing_to_bq.costs.sources import File
 from aws_pricing_to_bq.costs.store import Part
+from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.logs import log
-from aws_pricing_to_bq.warehouse.duckdb import offline_config
+from aws_pricing_to_bq.warehouse.duckdb import Connection, offline_config
 
 _OWN_FILE = re.compile(r"(cur-[0-9a-f]{32})/.+")
 
@@ -45,31 +47,44 @@ class Staging:
         self._bucket, self._folder, self._workspace, self._memory_mb = bucket, folder, workspace, memory_mb
         self._uploaded: set[str] = set()
         self.parts: dict[str, list[Part]] = {}  # of each converted chunk, by stamp
+        self.errors: dict[str, PricingError] = {}  # of those that could not be, and so have no parts
+        self._digests: dict[str, int] = {}
 
     def convert(self, chunks: Iterable[Chunk], preferences: Preferences) -> None:
         if not (waiting := [chunk for chunk in chunks if chunk.stamp not in self.parts]):
             return
+        threads = offline_config(self._memory_mb)["threads"]
         with reader.file_reader(self._workspace, memory_mb=self._memory_mb) as connection:
-            cursors = {chunk.stamp: connection.cursor() for chunk in waiting}
+            cursors, idle = [connection.cursor() for _ in range(threads)], SimpleQueue[Connection]()
+            for cursor in cursors:
+                idle.put(cursor)
 
-            def convert_one(chunk: Chunk) -> list[Part]:
+            def convert_one(chunk: Chunk) -> None:
                 log.info("reading %s", chunk.file)
-                parts = reader.convert(cursors[chunk.stamp], chunk.file, self._path(chunk.stamp), preferences)
-                return [replace(p, file=str(chunk.file), stamp=chunk.stamp, file_periods=len(parts)) for p in parts]
-
-            with ThreadPoolExecutor(offline_config(self._memory_mb)["threads"]) as pool:
+                cursor, parts = idle.get(), []
                 try:
-                    self.parts.update(zip(cursors, pool.map(convert_one, waiting), strict=True))
+                    parts = reader.convert(cursor, chunk.file, self._path(chunk.stamp), preferences)
+                except PricingError as error:
+                    self.errors[chunk.stamp] = error
+                finally:
+                    idle.put(cursor)
+                described = {"file": str(chunk.file), "stamp": chunk.stamp, "file_periods": len(parts)}
+                self.parts[chunk.stamp] = [replace(part, **described) for part in parts]
+
+            with ThreadPoolExecutor(threads) as pool:
+                try:
+                    list(pool.map(convert_one, waiting))
                 finally:
                     pool.shutdown(wait=False, cancel_futures=True)
-                    for cursor in cursors.values():
+                    for cursor in cursors:
                         cursor.interrupt()
 
-    def are_copies(self, first: str, second: str) -> bool:
-        if {first, second} & self._uploaded:
-            return False  # they were compared before they went
-        with reader.file_reader(self._workspace, memory_mb=self._memory_mb) as connection:
-            return reader.have_same_lines(connection, self._path(first), self._path(second))
+    def digests(self, stamps: Collection[str]) -> dict[str, int]:
+        """Of these converted chunks' lines, by stamp."""
+        if unknown := [stamp for stamp in stamps if stamp not in self._digests and stamp not in self._uploaded]:
+            with reader.file_reader(self._workspace, memory_mb=self._memory_mb) as connection:
+                self._digests |= {stamp: reader.digest_of_lines(connection, self._path(stamp)) for stamp in unknown}
+        return {stamp: self._digests[stamp] for stamp in stamps if stamp in self._digests}
 
     def upload(self, stamp: str) -> str:
         """The converted chunk's URI in the bucket."""

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from threading import Thread
 from uuid import uuid4
 
-from aws_pricing_to_bq.errors import PricingError, UsageError, describe
+import msgspec
+
+from aws_pricing_to_bq.errors import BusyError, PricingError, UsageError, describe
 from aws_pricing_to_bq.loader.memory import Memory
 from aws_pricing_to_bq.loader.state import SQL
 from aws_pricing_to_bq.logs import log, redact
@@ -18,6 +20,8 @@ from aws_pricing_to_bq.warehouse.tables import DEAD_AFTER
 
 RECORD_INTERRUPT_WITHIN_S = 6  # Cloud Run kills 10 s after SIGTERM, and cancelling a job may take 3
 _MAX_ERROR_CHARACTERS = 100_000
+_UNRECORDED = "unrecorded-runs"  # a folder of the bucket
+CLOCK_TOLERANCE = timedelta(minutes=10)  # between the machine that loads and one that asks
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 
@@ -65,6 +69,8 @@ def recorded(warehouse: Warehouse, run: Run, memory: Memory) -> Iterator[None]:
     def record_failure(error: BaseException) -> None:
         try:
             finish("failed", describe(error))
+        except BusyError:
+            _note_for_later(warehouse, run, error)
         except Exception as second:
             log.warning("could not record the failure in pricing_runs: %s", describe(second))
 
@@ -72,6 +78,7 @@ def recorded(warehouse: Warehouse, run: Run, memory: Memory) -> Iterator[None]:
     identity = {"run_id": run.run_id, "started_at": run.started_at}
     try:
         warehouse.execute([SQL("run_start")], identity | {"service_filter": run.service_filter, "day": run.day})
+        _record_earlier_runs(warehouse)
         yield
         finish(run.status, "; ".join(f"{name}: {reason}" for name, reason in run.failures.items()))
     except KeyboardInterrupt as interrupt:
@@ -81,17 +88,47 @@ def recorded(warehouse: Warehouse, run: Run, memory: Memory) -> Iterator[None]:
         recording.start()
         recording.join(RECORD_INTERRUPT_WITHIN_S)
         raise
+    except BusyError as error:
+        _note_for_later(warehouse, run, error)
+        raise
     except Exception as error:
         record_failure(error)
         raise
 
 
+@contextmanager
+def noted_if_busy(warehouse: Warehouse, run: Run) -> Iterator[None]:
+    try:
+        yield
+    except BusyError as error:
+        _note_for_later(warehouse, run, error)
+        raise
+
+
+def _note_for_later(warehouse: Warehouse, run: Run, error: BaseException) -> None:
+    """A run that cannot open the warehouse cannot record that there, so the next one does."""
+    with warehouse.bucket.workspace(_UNRECORDED) as folder:
+        (file := folder / f"{run.run_id}.new").write_bytes(msgspec.json.encode((run, redact(describe(error)))))
+        warehouse.bucket.put(file, f"{_UNRECORDED}/{run.run_id}.json")
+
+
+def _record_earlier_runs(warehouse: Warehouse) -> None:
+    for name in (name for name in warehouse.bucket.names(_UNRECORDED) if name.endswith(".json")):
+        with suppress(FileNotFoundError), warehouse.bucket.fetched(name) as file:  # another run may be quicker
+            run, error = msgspec.json.decode(file.read_bytes(), type=tuple[Run, str])
+            identity = {"run_id": run.run_id, "started_at": run.started_at, "day": run.day, "error": error}
+            failure = "UPDATE pricing_runs SET status = 'failed', error = @error WHERE run_id = @run_id"
+            warehouse.execute([SQL("run_start"), failure], identity | {"service_filter": run.service_filter})
+        warehouse.bucket.delete([name])
+
+
 def recent_runs(warehouse: Warehouse, limit: int = 10) -> Rows:
-    return warehouse.query(SQL("runs"), {"most": limit, "dead_before": datetime.now(UTC) - DEAD_AFTER})
+    now = datetime.now(UTC)
+    return warehouse.query(SQL("runs"), {"most": limit, "dead_before": now - DEAD_AFTER, "future": now + DEAD_AFTER})
 
 
 def require_recent_success(warehouse: Warehouse, max_age: timedelta) -> None:
-    last = warehouse.query(SQL("last_success")).one()["started_at"]
+    last = warehouse.query(SQL("last_success"), {"future": datetime.now(UTC) + CLOCK_TOLERANCE}).one()["started_at"]
     if not last:
         raise PricingError("no run has succeeded yet")
     if datetime.now(UTC) - last > max_age:

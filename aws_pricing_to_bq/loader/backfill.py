@@ -10,6 +10,7 @@ from uuid import uuid4
 from aws_pricing_to_bq.errors import ConflictError, UsageError
 from aws_pricing_to_bq.loader.backfill_plan import Holdings, Span, missing_spans, read_holdings
 from aws_pricing_to_bq.loader.backfill_publish import publish_spans
+from aws_pricing_to_bq.loader.guards import require_right_clock, require_same_list
 from aws_pricing_to_bq.loader.load import MAX_CONFLICTS, Request
 from aws_pricing_to_bq.loader.memory import Memory
 from aws_pricing_to_bq.loader.pool import Pool
@@ -22,7 +23,6 @@ from aws_pricing_to_bq.pricelist.scope import Scope
 from aws_pricing_to_bq.pricelist.source import Source
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse import Warehouse
-from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.schema import Definition
 from aws_pricing_to_bq.warehouse.setup import set_up, stored_format
 
@@ -38,7 +38,6 @@ class Backfill:
     elapsed_s: float = 0
 
 
-@metered(is_limited=False)
 def backfill(
     settings: Settings,
     warehouse: Warehouse,
@@ -57,22 +56,24 @@ def backfill(
     if since > (until or today):
         raise UsageError(f"--since {since} is after {f'--until {until}' if until else 'today'}")
     outcome = Backfill()
-    files = _archived_files(settings, Request(services, regions), since, until or today, outcome)
+    files = _archived_files(settings, Request(services, regions), since, until or today, now, outcome)
     if dry_run:
         holdings = read_holdings(warehouse, now) if stored_format(warehouse) else Holdings(today)
         outcome.spans = sorted(span for spans in missing_spans(files, holdings).values() for span in spans)
     else:
-        set_up(warehouse, definitions, settings.history_retention_days)
-        _Filler(settings, warehouse, files, now, outcome).fill()
+        with warehouse.writing():
+            set_up(warehouse, definitions, settings.history_retention_days)
+            _Filler(settings, warehouse, files, now, outcome).fill()
     outcome.elapsed_s = time.monotonic() - clock
     return outcome
 
 
 def _archived_files(
-    settings: Settings, request: Request, since: date, until: date, outcome: Backfill
+    settings: Settings, request: Request, since: date, until: date, now: datetime, outcome: Backfill
 ) -> list[ArchivedFile]:
     source = Source(source_options(settings))
     catalog = discovery.read_catalog(source)
+    require_right_clock(source, now, "correct the clock")
     services = discovery.resolve_services(request.service_names(settings), catalog, ())
     scope = Scope(frozenset(services), include_savings_plans=settings.aws_include_savings_plans)
     offers = [offer for offer in catalog if scope.has_service(offer.service_code) and scope.wants(offer)]
@@ -107,6 +108,7 @@ class _Filler:
 
     def _plan(self) -> None:
         self._holdings = read_holdings(self._warehouse, self._now)
+        require_same_list((each.file.url for each in self._files), self._holdings.urls.values())
         self._pending = {
             key: [span for span in spans if span.file not in self._failed]
             for key, spans in missing_spans(self._files, self._holdings).items()

@@ -38,6 +38,7 @@ class Holdings:
     archived: defaultdict[FileKey, list[Held]] = field(default_factory=lambda: defaultdict(list))
     row_counts: dict[FileKey, int] = field(default_factory=dict)  # of any version, to size batches
     sizes: dict[FileKey, int] = field(default_factory=dict)
+    urls: dict[FileKey, str | None] = field(default_factory=dict)
 
 
 def read_holdings(warehouse: Warehouse, now: datetime) -> Holdings:
@@ -47,6 +48,7 @@ def read_holdings(warehouse: Warehouse, now: datetime) -> Holdings:
     for row in warehouse.query(SQL("backfill_held")):
         key, held = FileKey(*map(row.pop, FileKey._fields)), Held(*map(row.pop, Held._fields))
         holdings.row_counts[key], holdings.sizes[key] = row["row_count"], row["size_bytes"] or 0
+        holdings.urls[key] = row["source_url"]
         if row["is_archived"]:
             holdings.archived[key].append(held)
         else:

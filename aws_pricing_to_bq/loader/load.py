@@ -4,12 +4,14 @@ import platform
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from itertools import count
 
 from aws_pricing_to_bq import __version__
 from aws_pricing_to_bq.errors import ConflictError, PricingError
-from aws_pricing_to_bq.loader.audit import Run, recorded
+from aws_pricing_to_bq.loader.audit import Run, noted_if_busy, recorded
+from aws_pricing_to_bq.loader.future_days import move_future_days
+from aws_pricing_to_bq.loader.guards import holds_future_days, require_right_clock, require_same_list
 from aws_pricing_to_bq.loader.memory import Memory
 from aws_pricing_to_bq.loader.plan import ALLOW_SHRINK, Plan, make_plan, refuse_shrinking
 from aws_pricing_to_bq.loader.pool import Pool
@@ -23,7 +25,6 @@ from aws_pricing_to_bq.pricelist.scope import Scope
 from aws_pricing_to_bq.pricelist.source import Source
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse import Warehouse
-from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.schema import Definition
 from aws_pricing_to_bq.warehouse.setup import set_up, stored_format
 
@@ -39,6 +40,11 @@ class Request:
     force: bool = False
     allow_shrink: bool = False
 
+    def __post_init__(self) -> None:
+        for name in ("services", "regions"):  # an iterator would be empty at its second reading, which means all
+            if (names := getattr(self, name)) is not None:
+                object.__setattr__(self, name, discovery.split_names(names))
+
     def service_names(self, settings: Settings) -> list[str]:
         return discovery.split_names(settings.aws_service_filter if self.services is None else self.services)
 
@@ -46,7 +52,6 @@ class Request:
         return discovery.split_names(settings.aws_region_filter if self.regions is None else self.regions)
 
 
-@metered(is_limited=False)
 def load(
     settings: Settings,
     warehouse: Warehouse,
@@ -59,17 +64,22 @@ def load(
     pool = Pool(min(settings.worker_processes, settings.aws_max_workers))
     memory = Memory(pool.pids)
     _log_versions(settings)
-    with pool.running(), memory.watching():
+    with warehouse.writing(), pool.running(), memory.watching():
         memory.snapshot("start")
         source, bucket = Source(source_options(settings)), warehouse.bucket
-        was_set_up = set_up(warehouse, definitions, settings.history_retention_days)
+        with noted_if_busy(warehouse, run):
+            was_set_up = set_up(warehouse, definitions, settings.history_retention_days)
         with recorded(warehouse, run, memory), staging(settings, bucket, run.run_id, pool, memory) as stager:
             for conflicts in count():
                 # Read before discovery, so that what this run finds at AWS is no older than what it replaces.
                 state = read_state(warehouse, run.day)
                 if any(each.run_id == run.run_id for each in state.publications):
                     break  # the transaction went through, and only its reply was lost
-                plan = _plan(settings, source, state, request, run.day)
+                catalog = _read_catalog(source, state, request, now)
+                if holds_future_days(state, source, now, force=request.force):
+                    move_future_days(warehouse, state, run.day)
+                    state = read_state(warehouse, run.day)
+                plan = _plan(settings, source, catalog, state, request)
                 memory.snapshot("after_discovery")
                 stager.stage(list(plan.downloads), {key: each.size_bytes or 0 for key, each in state.current.items()})
                 memory.snapshot("after_staging")
@@ -92,17 +102,25 @@ def load(
 
 def plan_only(settings: Settings, warehouse: Warehouse, request: Request) -> Plan:
     """What `load` would do. Writes nothing."""
-    today = datetime.now(UTC).date()
-    state = read_state(warehouse, today) if stored_format(warehouse) else State()
-    return _plan(settings, Source(source_options(settings)), state, request, today)
+    now, source = datetime.now(UTC), Source(source_options(settings))
+    state = read_state(warehouse, now.date()) if stored_format(warehouse) else State()
+    catalog = _read_catalog(source, state, request, now)
+    holds_future_days(state, source, now, force=request.force)
+    return _plan(settings, source, catalog, state, request)
 
 
-def _plan(settings: Settings, source: Source, state: State, request: Request, day: date) -> Plan:
-    if state.latest and state.latest.snapshot_date > day:
-        raise PricingError(f"this run is for {day}, and {state.latest.snapshot_date} is published already")
+def _read_catalog(source: Source, state: State, request: Request, now: datetime) -> discovery.Catalog:
     catalog = discovery.read_catalog(source)
+    if not request.force:
+        require_right_clock(source, now, "correct the clock or, if the server's is the wrong one, add --force")
     if not catalog and not request.allow_shrink:
         raise PricingError(f"the master index is empty, so nothing was published; {ALLOW_SHRINK}")
+    offered = (each.region_index_url for each in catalog.values())
+    require_same_list(offered, (each.source_url for each in state.current.values()))
+    return catalog
+
+
+def _plan(settings: Settings, source: Source, catalog: discovery.Catalog, state: State, request: Request) -> Plan:
     stored = {*state.current, *state.before_today}
     services = discovery.resolve_services(request.service_names(settings), catalog, (k.service_code for k in stored))
     scope = Scope(frozenset(services), frozenset(), settings.aws_include_reserved, settings.aws_include_savings_plans)
@@ -132,7 +150,7 @@ def _tally(run: Run, plan: Plan, stager: Stager) -> None:
         len(plan.removals),
         stager.downloaded_bytes,
     )
-    run.failures = {str(offer): reason for offer, reason in plan.failures.items()}
+    run.failures = {str(offer): reason for offer, reason in (*plan.failures.items(), *plan.held_back.items())}
     run.failures |= {str(file.key): stager.failures[file] for file in plan.downloads if file in stager.failures}
     for each in staged:
         if each.unknown_term_types:

@@ -1,6 +1,6 @@
 """The pure difference between what AWS lists and what the warehouse holds."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -22,24 +22,47 @@ class Plan:
     unchanged: list[FileKey] = field(default_factory=list)
     removals: dict[FileKey, str] = field(default_factory=dict)  # `retired` or `options`
     failures: dict[Offer, str] = field(default_factory=dict)
+    held_back: dict[FileKey, str] = field(default_factory=dict)  # left as they are, since the list is an older one
 
 
 def make_plan(state: State, listing: Listing, scope: Scope, *, force: bool, allow_shrink: bool) -> Plan:
     plan = Plan(scope, failures=dict(listing.failures))
     listed = {file.key: file for files in listing.files.values() for file in files if scope.has(file.key)}
+    if not force:
+        plan.held_back.update(_held_back(state, listed, scope))
     for key, file in listed.items():
+        if key in plan.held_back:
+            continue
         if reason := _reason_to_download(file, state.current.get(key), scope) or (force and "forced"):
             plan.downloads[file] = reason
         else:
             plan.unchanged.append(key)
     for key in state.current:
-        if key in listed or not scope.has(key) or key.offer in plan.failures:
+        if key in listed or not scope.has(key) or key.offer in plan.failures or key in plan.held_back:
             continue
         if listing.files.get(key.offer) == [] and not allow_shrink:
             plan.failures[key.offer] = f"its region index is empty; {ALLOW_SHRINK}"
         else:
             plan.removals[key] = "retired" if scope.wants(key.offer) else "options"
     return plan
+
+
+def _held_back(state: State, listed: Mapping[FileKey, OfferFile], scope: Scope) -> Iterator[tuple[FileKey, str]]:
+    """A version that goes back shows an old mirror or cache. What such a list lacks, or still has, is no news."""
+    advice = "if the older list is right, run again with --force"
+    known = state.before_today | state.current
+    older = {key for key, file in listed.items() if key in known and file.version < known[key].version}
+    for key in older:
+        yield key, f"version {listed[key].version} is older than the {known[key].version} that was loaded; {advice}"
+    if not older:
+        return
+    for key in state.current.keys() - listed.keys():
+        if scope.has(key) and scope.wants(key.offer):
+            yield key, f"the list lacks it, but is older than what is loaded; {advice}"
+    offers = {key.offer for key in older}
+    for key in listed.keys() - state.current.keys() - older:
+        if key.offer in offers or (key in known and listed[key].version == known[key].version):
+            yield key, f"the list has it, but is older than what is loaded; {advice}"
 
 
 def _reason_to_download(file: OfferFile, stored: FilePeriod | None, scope: Scope) -> str | None:

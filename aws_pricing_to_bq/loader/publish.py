@@ -36,7 +36,7 @@ def publish(
     scope = msgspec.structs.replace(
         plan.scope,
         unread_offers=frozenset(plan.failures),
-        unread_files=frozenset(file.key for file in plan.downloads if file in stager.failures),
+        unread_files=frozenset(file.key for file in plan.downloads if file in stager.failures).union(plan.held_back),
     )
     if latest and latest.scope == scope and not (files or rebuild_day):
         return

@@ -27,6 +27,7 @@ class FilePeriod(Struct):
     valid_from: date
     valid_to: date
     version: str
+    source_url: str | None
     includes_reserved: bool
     reader_revision: int
     row_count: int

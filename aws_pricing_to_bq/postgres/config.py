@@ -34,6 +34,7 @@ class Waivers(NamedTuple):
     """Rows that the user, for one run, agrees to do without."""
 
     allow_gap: bool
+    allow_shrink: bool
     skipped_ids: list[str]
 
 
@@ -69,12 +70,21 @@ def _seconds(value: Any) -> Any:
     return int(match[1]) * _SECONDS[match[2]] if match else value
 
 
+def _no_connection_string(text: str) -> str:
+    """The server would repeat it in its refusal, password and all."""
+    if re.search(r"://|=|:.*@", text):
+        raise ValueError("it looks like a URL or a connection string; give host, dbname, user and password apart")
+    return text
+
+
 def _names(value: Any) -> Any:
     return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
 
 
 _LowerCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Text = BeforeValidator(lambda value: value.strip() if isinstance(value, str) else value)
+_Name = Annotated[str, _Text, AfterValidator(_no_connection_string)]
+_Seconds = Annotated[float, Field(ge=0, le=7 * 86_400), BeforeValidator(_seconds)]
 _Secret = Annotated[SecretStr, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 
 
@@ -86,10 +96,10 @@ class Database(_Section):
     """What is unset is left to libpq: its variables, .pgpass and its defaults."""
 
     dbtype: Annotated[Literal["postgres", "postgresql", "pgsql"], _LowerCase] = "postgresql"
-    host: Annotated[str, _Text] | None = None
+    host: _Name | None = None
     port: Annotated[str, Field(pattern=r"^\d+(,\d+)*$"), _Text] | None = None
-    dbname: Annotated[str, _Text] | None = None
-    user: Annotated[str, _Text] | None = None
+    dbname: _Name | None = None
+    user: _Name | None = None
     password: _Secret | None = None
     sslmode: Annotated[str, _LowerCase] | None = None
 
@@ -101,7 +111,9 @@ class Integration(_Section):
     method: Annotated[Method, _LowerCase] = Method.append
     key: Annotated[tuple[str, ...], BeforeValidator(_names)] = ()
     location: Annotated[str, Field(pattern=r"^[A-Za-z0-9-]+$"), _Text] | None = None
-    timeout: Annotated[float, Field(ge=0, le=7 * 86_400), BeforeValidator(_seconds)] = 0
+    timeout: _Seconds = 0
+    lock_timeout: _Seconds = 300
+    allow_shrink: bool = False
 
     @model_validator(mode="after")
     def _check_key(self) -> Self:

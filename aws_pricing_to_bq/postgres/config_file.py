@@ -1,5 +1,6 @@
 """Reads a TOML or EDN file, and the variables that beat it. No message repeats a value: it may be a password."""
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from pydantic import ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from aws_pricing_to_bq.errors import PricingError, needs_extra
+from aws_pricing_to_bq.logs import log
 from aws_pricing_to_bq.postgres.config import Config, Database, Integration
 from aws_pricing_to_bq.settings import Settings
 
@@ -109,8 +111,13 @@ def _apply_variables(document: dict[str, Any]) -> dict[tuple[str, ...], str]:
     overridden = {}
     for variable, value in _Variables().model_dump(exclude_defaults=True).items():
         place = _VARIABLES[variable]
-        (document["db"] if place[0] == "db" else document)[place[-1]] = value
+        section = document["db"] if place[0] == "db" else document
+        if str(section.get(place[-1], value)).strip().lower() != value.strip().lower():
+            log.warning("the variable %s overrules the file's %s", variable.upper(), ".".join(place))
+        section[place[-1]] = value
         overridden[place] = variable.upper()
+    if os.environ.get("PGHOSTADDR") and "host" in document["db"]:  # libpq reads this one itself
+        log.warning("the variable PGHOSTADDR overrules the file's db.host")
     return overridden
 
 

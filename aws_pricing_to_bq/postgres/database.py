@@ -41,6 +41,12 @@ def connected(db: Database) -> Iterator[Connection]:
         yield connection
 
 
+def destination(connection: Connection) -> tuple[str, str]:
+    """The host and the database that were reached, whichever file or variable named them."""
+    info = connection.info
+    return f"{info.hostaddr if os.environ.get('PGHOSTADDR') else info.host}:{info.port}", info.dbname
+
+
 def statement(name: str, /, **parts: sql.Composable) -> sql.Composed:
     """A file of ours with its `{names}` filled. Values go in as `sql.Literal`, as a name may hold a `%`."""
     return sql.SQL(cast(Any, _FILES(name))).format(**parts)
@@ -60,6 +66,8 @@ def explained() -> Iterator[None]:
     try:
         yield
     except psycopg.Error as error:
+        if isinstance(error, psycopg.errors.LockNotAvailable):
+            raise PricingError("another session held a lock for too long; end it, or raise lock_timeout") from error
         told = error.diag  # COPY names the column in the context
         parts = (told.message_primary or str(error), told.message_detail, *(told.context or "").splitlines()[-1:])
         raise PricingError("; ".join(part[:_DETAIL_CHARACTERS] for part in parts if part)) from error

@@ -1,6 +1,7 @@
 """The exports of one integration: `<name>/<export id>/`, with shards and, written last, a manifest."""
 
 import re
+import stat
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,6 +13,7 @@ import msgspec
 from aws_pricing_to_bq.bucket import Bucket
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.logs import log
+from aws_pricing_to_bq.private_files import is_private
 from aws_pricing_to_bq.warehouse.export import SHARD_SUFFIX, Exported, Field
 
 FORMAT = 1
@@ -19,10 +21,28 @@ _MANIFEST = "manifest.json"
 _TIME = "%Y%m%dT%H%M%S%fZ"
 _OUR_FILE = re.compile(r"(\d{8}T\d{12}Z-[0-9a-f]{8})/([^/]+)")
 _ATTEMPTS = 5
+_SUSPECT_PAUSE = timedelta(days=90)  # between two exports: more likely a clock that jumped
+
+
+class UnreadableManifestError(PricingError):
+    pass
 
 
 class _Versioned(msgspec.Struct, frozen=True):
     format: int
+
+
+class Source(msgspec.Struct, frozen=True):
+    """What an export was made from. Integrations of one name share a folder, and this tells theirs apart."""
+
+    query: str
+    origin: str  # a hash of the file's path and its table, which stays when the query is edited
+
+    def has_query(self, query: str) -> bool:
+        return self.query.split() == query.split()
+
+    def follows(self, earlier: "Source") -> bool:
+        return self.has_query(earlier.query) or self.origin == earlier.origin
 
 
 class Manifest(_Versioned, frozen=True):
@@ -31,12 +51,14 @@ class Manifest(_Versioned, frozen=True):
     rows: int
     columns: tuple[Field, ...]
     shards: tuple[str, ...]
+    source: Source | None = None  # release 0.1.0 recorded none
 
 
 class Exports:
     def __init__(self, bucket: Bucket, name: str) -> None:
         self.bucket = bucket
         self.name = name
+        self._sources: dict[str, Source | None] = {}
 
     def __str__(self) -> str:
         return self.bucket.uri(self.name)
@@ -54,15 +76,24 @@ class Exports:
             text = file.read_bytes()
         try:
             if msgspec.json.decode(text, type=_Versioned).format > FORMAT:
-                raise PricingError(f"export {export_id} was written by a newer release; upgrade this one")
+                raise UnreadableManifestError(f"export {export_id} was written by a newer release; upgrade this one")
             manifest = msgspec.json.decode(text, type=Manifest)
         except msgspec.DecodeError as error:
-            raise PricingError(f"{self.bucket.uri(name)} is damaged: {error}") from None
+            raise UnreadableManifestError(f"{self.bucket.uri(name)} is damaged: {error}") from None
         if manifest.export_id != export_id or any("/" in shard for shard in manifest.shards):
-            raise PricingError(f"{self.bucket.uri(name)} describes another folder")
+            raise UnreadableManifestError(f"{self.bucket.uri(name)} describes another folder")
         return manifest
 
-    def add(self, write_shards: Callable[[str], Exported], now: datetime) -> Manifest:
+    def source(self, export_id: str) -> Source | None:
+        """None also where the manifest is damaged, which its import then reports."""
+        if export_id not in self._sources:
+            try:
+                self._sources[export_id] = self.manifest(export_id).source
+            except (UnreadableManifestError, FileNotFoundError):
+                return None
+        return self._sources[export_id]
+
+    def add(self, write_shards: Callable[[str], Exported], source: Source, now: datetime) -> Manifest:
         """`write_shards` fills the folder that it is given."""
         for _ in range(_ATTEMPTS):
             export_id = _id_after(self.ids(), now)
@@ -73,27 +104,46 @@ class Exports:
                     self._delete(export_id, self._files()[export_id])
                 raise
             files = self._files()
-            previous = max(_complete(files), default=None)
+            own = (each for each in reversed(_complete(files)) if source.follows(self.source(each) or source))
+            previous = next(own, None)
             if previous is None or previous < export_id:
                 shards = tuple(file for file in files[export_id] if file.endswith(SHARD_SUFFIX))
-                return self._publish(Manifest(FORMAT, export_id, previous, exported.rows, exported.columns, shards))
+                return self._publish(
+                    Manifest(FORMAT, export_id, previous, exported.rows, exported.columns, shards, source)
+                )
             # Importers may have the later one already, and these older rows must not follow it.
             log.info("%s: a later export finished first; exporting again", self.name)
             self._delete(export_id, files[export_id])
         raise PricingError("other exports keep finishing first; run fewer at once")
 
-    def prune(self, before: datetime) -> None:
-        """The newest export stays whatever its age: a new database starts from it, and the next one links to it."""
-        files = self._files()
-        newest = max(_complete(files), default=None)
+    def prune(self, keep: timedelta) -> None:
+        """Ages count back from the newest export, which stays: a new database starts from it, and the next links to it.
+
+        An export's time is this machine's or the storage's, whichever is earlier, so one wrong clock prunes nothing.
+        """
+        files, written = self._files(), self.bucket.write_times(self.name)
+        times = {
+            export_id: min(time_of(export_id), written.get(self.path(export_id, names[0]), time_of(export_id)))
+            for export_id, names in files.items()
+        }
+        *earlier, newest = _complete(files)
+        counts_from, later = dict(times), times[newest]
+        pause_end = None
+        for export_id in reversed(earlier):
+            time = min(times[export_id], later)
+            # Those before a long pause count as made at its end.
+            pause_end = later if later - time > _SUSPECT_PAUSE else pause_end
+            counts_from[export_id], later = pause_end or time, time
         for export_id, names in files.items():
-            if export_id != newest and _time_of(export_id) < before:
+            if counts_from[export_id] < times[newest] - keep:
                 self._delete(export_id, names)
 
     def _publish(self, manifest: Manifest) -> Manifest:
         with self.bucket.workspace(f"{self.name}/{manifest.export_id}") as workspace:
             file = workspace / f"{_MANIFEST}.new"
             file.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+            if is_private(workspace):
+                file.chmod(file.stat().st_mode & ~stat.S_IRWXO)
             self.bucket.put(file, self.path(manifest.export_id, _MANIFEST))
         return manifest
 
@@ -115,9 +165,9 @@ def _complete(files: dict[str, list[str]]) -> list[str]:
 
 def _id_after(ids: list[str], now: datetime) -> str:
     """Ids sort in the order of their exports, even if this machine's clock is behind."""
-    time = max(now, _time_of(ids[-1]) + timedelta(microseconds=1)) if ids else now
+    time = max(now, time_of(ids[-1]) + timedelta(microseconds=1)) if ids else now
     return f"{time.astimezone(UTC):{_TIME}}-{token_hex(4)}"
 
 
-def _time_of(export_id: str) -> datetime:
+def time_of(export_id: str) -> datetime:
     return datetime.strptime(export_id.partition("-")[0], _TIME).replace(tzinfo=UTC)

@@ -14,7 +14,7 @@ from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.postgres.exports import Exports, Manifest
 from aws_pricing_to_bq.postgres.values import as_text
 
-BATCH_ROWS = 2_048
+_FIRST_BATCH_ROWS, _BATCH_ROWS, _BATCH_BYTES = 32, 2_048, 4 << 20
 _READ_BYTES = 1 << 16  # of each column at a time; the default is a whole row group, of whatever size
 _ESCAPES = {b"\\": b"\\\\", b"\t": b"\\t", b"\n": b"\\n", b"\r": b"\\r"}  # the backslash must go first
 
@@ -47,7 +47,12 @@ def _batches(file: Path, uri: str, width: int) -> Iterator[Any]:
         ) as shard:
             if len(shard.schema_arrow) != width:
                 raise PricingError(f"{uri} does not have the columns of its manifest")
-            yield from shard.iter_batches(BATCH_ROWS, use_threads=False)
+            for group in range(shard.num_row_groups):
+                # Nothing in the file says how wide the rows are once unpacked, so each batch sizes the next.
+                for batch in shard.iter_batches(_FIRST_BATCH_ROWS, [group], use_threads=False):
+                    yield batch
+                    fitting = _BATCH_BYTES * batch.num_rows // (batch.nbytes + 1)
+                    shard.reader.set_batch_size(max(1, min(fitting, _BATCH_ROWS)))
     except (pa.ArrowException, OSError) as error:
         raise PricingError(f"{uri} is damaged: {error}") from error
 

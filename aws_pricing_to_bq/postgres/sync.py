@@ -1,10 +1,11 @@
 """Runs each integration: export, prune, import. One that fails does not stop the others."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
 from aws_pricing_to_bq.errors import PricingError, UnknownNameError, UsageError, describe, needs_extra
@@ -12,9 +13,9 @@ from aws_pricing_to_bq.logs import log, redact, tell
 from aws_pricing_to_bq.postgres.access import google_access
 from aws_pricing_to_bq.postgres.config import Config, Integration, Waivers
 from aws_pricing_to_bq.postgres.config_file import read_config
-from aws_pricing_to_bq.postgres.exports import Exports
+from aws_pricing_to_bq.postgres.exports import Exports, Source
 from aws_pricing_to_bq.settings import Settings
-from aws_pricing_to_bq.warehouse.export import check_named_bucket, export_bucket, export_query
+from aws_pricing_to_bq.warehouse.export import check_named_bucket, export_bucket, export_query, preview_query
 
 
 @dataclass
@@ -27,6 +28,10 @@ class Outcome:
     imported_ids: tuple[str, ...] = ()
     imported_rows: int = 0
     error: str | None = None
+    # Where the rows go, unless nothing is imported. The first two are unset where no connection was made.
+    host: str | None = None
+    database: str | None = None
+    table: str | None = None
 
 
 def pg_sync(
@@ -37,27 +42,37 @@ def pg_sync(
     export: bool = True,
     import_: bool = True,
     allow_gap: bool = False,
+    allow_shrink: bool = False,
     skip: str | Iterable[str] = (),
+    dry_run: bool = False,
     now: datetime | None = None,
 ) -> list[Outcome]:
-    """Run the integrations of a TOML or EDN file. A failed one is no exception: look at each outcome's `error`."""
+    """Run the integrations of a TOML or EDN file. A failed one is no exception: look at each outcome's `error`.
+
+    A dry run writes nothing, and its outcomes have the rows that would be exported and imported.
+    """
     config = read_config(Path(file))
     config = config.model_copy(update={"export": export and config.export, "import_": import_ and config.import_})
     if not (config.export or config.import_):
         raise UsageError("both export and import are turned off, so there is nothing to do")
-    integrations, waivers = _chosen(config, _several(only)), Waivers(allow_gap, _several(skip))
+    integrations, waivers = _chosen(config, _several(only)), Waivers(allow_gap, allow_shrink, _several(skip))
     with google_access(config, settings or Settings()) as settings:
         if config.gcs_name:
             check_named_bucket(settings, is_exporting=config.export)
         bucket = export_bucket(settings, config.gcs_name, config.gcs_folder)
-        outcomes = [Outcome(each.name) for each in integrations]
+        outcomes = [Outcome(each.name, table=_table_of(each) if config.import_ else None) for each in integrations]
         for integration, outcome in zip(integrations, outcomes, strict=True):
             exports = Exports(bucket, integration.name)
+            located = settings.model_copy(update={"bq_location": integration.location or settings.bq_location})
             with _recorded_in(outcome):
-                if config.export:
-                    _export(settings, config, integration, exports, outcome, now or datetime.now(UTC))
+                planned = None
+                if config.export and dry_run:
+                    planned = preview_query(located, _source(file, integration).query)
+                    outcome.exported_rows = planned[1]
+                elif config.export:
+                    _export(located, config, _source(file, integration), exports, outcome, now or datetime.now(UTC))
                 if config.import_:
-                    _import(config, integration, exports, outcome, waivers)
+                    _import(config, integration, exports, outcome, waivers, dry_run, planned)
     return outcomes
 
 
@@ -83,30 +98,54 @@ def _recorded_in(outcome: Outcome) -> Iterator[None]:
         outcome.error = redact(describe(error))
 
 
-def _export(
-    settings: Settings, config: Config, integration: Integration, exports: Exports, outcome: Outcome, now: datetime
-) -> None:
+def _table_of(integration: Integration) -> str | None:
+    return str(integration.target_pg_table) if integration.target_pg_table else None
+
+
+def _source(file: Path | str, integration: Integration) -> Source:
     if not integration.query:
         raise PricingError("it has no query to export; add one, or use --no-export")
-    settings = settings.model_copy(update={"bq_location": integration.location or settings.bq_location})
-    manifest = exports.add(partial(export_query, settings, integration.query, exports.bucket), now)
+    origin = repr((str(Path(file).resolve()), _table_of(integration)))
+    return Source(integration.query, sha256(origin.encode()).hexdigest()[:16])
+
+
+def _export(
+    settings: Settings, config: Config, source: Source, exports: Exports, outcome: Outcome, now: datetime
+) -> None:
+    manifest = exports.add(partial(export_query, settings, source.query, exports.bucket), source, now)
     outcome.export_id, outcome.exported_rows = manifest.export_id, manifest.rows
-    log.info("%s: exported %d rows to %s/%s", integration.name, manifest.rows, exports, manifest.export_id)
+    log.info("%s: exported %d rows to %s/%s", exports.name, manifest.rows, exports, manifest.export_id)
     try:
-        exports.prune(now - timedelta(days=config.keep_days))
+        exports.prune(timedelta(days=config.keep_days))
     except (PricingError, OSError) as error:
-        log.warning("%s: could not prune old exports: %s", integration.name, describe(error))
+        log.warning("%s: could not prune old exports: %s", exports.name, describe(error))
 
 
-def _import(config: Config, integration: Integration, exports: Exports, outcome: Outcome, waivers: Waivers) -> None:
-    from aws_pricing_to_bq.postgres.importer import Importer  # a machine that only exports needs no driver
+def _import(
+    config: Config,
+    integration: Integration,
+    exports: Exports,
+    outcome: Outcome,
+    waivers: Waivers,
+    dry_run: bool,
+    planned: tuple[Sequence[str], int] | None,
+) -> None:
+    # A machine that only exports needs no driver.
+    from aws_pricing_to_bq.postgres.database import connected, destination
+    from aws_pricing_to_bq.postgres.importer import Importer
 
     if not (table := integration.target_pg_table):
         raise PricingError("it has no target_pg_table to fill; add one, or use --no-import")
-    wait_s = 0 if outcome.export_id else integration.timeout  # if ours is taken already, no other is due
-    for manifest in Importer(exports, integration, table, waivers).run(config.db, wait_s):
-        outcome.imported_ids += (manifest.export_id,)
-        outcome.imported_rows += manifest.rows
-        log.info("%s: imported %d rows of %s into %s", integration.name, manifest.rows, manifest.export_id, table)
+    with connected(config.db) as connection:
+        outcome.host, outcome.database = destination(connection)
+        importer = Importer(connection, exports, integration, table, waivers)
+        if dry_run:
+            outcome.imported_rows = sum(importer.preview(planned))
+            return
+        wait_s = 0 if outcome.export_id else integration.timeout  # if ours is taken already, no other is due
+        for manifest in importer.run(config.db, wait_s):
+            outcome.imported_ids += (manifest.export_id,)
+            outcome.imported_rows += manifest.rows
+            log.info("%s: imported %d rows of %s into %s", integration.name, manifest.rows, manifest.export_id, table)
     if not outcome.imported_ids:
         tell(f"{integration.name}: no new export in {exports}")

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from typing import Any
 
-from psycopg import errors, sql
+from psycopg import Cursor, errors, sql
 
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.postgres.config import MAX_NAME_BYTES, Integration, Method, TableName
@@ -44,10 +45,25 @@ class Target:
                 self._merge(names, key)
                 return
             if integration.method is Method.replace and not is_new:
-                self._empty()
+                self._require_no_cascade()
+                self._require_no_shrinking(self._run("table_empty").rowcount, manifest.rows, integration)
             self._copy(self._table, names, blocks, manifest)
         if is_new and key:
             self._add_key(self._table, key)  # an index is built faster than it is filled
+
+    def preview(self, columns: Sequence[str], rows: int, integration: Integration) -> str:
+        """What `fill` would do, in words. It makes the checks that need no writing."""
+        present = list(self.columns())
+        names = _matched(columns, present or list(columns), f"table {self._name}")
+        _matched(integration.key, names, "the export, whose key it should be,")
+        if not present:
+            return f"would create {self._name} with {rows:,} rows"
+        if integration.method is not Method.replace:
+            return f"would {integration.method.value} {rows:,} rows in {self._name}"
+        self._require_no_cascade()
+        ((held,),) = self._run("table_count")
+        self._require_no_shrinking(held, rows, integration)
+        return f"would replace the {held:,} rows of {self._name} with {rows:,}"
 
     def _create(self, columns: Sequence[Field]) -> None:
         for column in columns:
@@ -56,10 +72,17 @@ class Target:
         declared = (sql.Identifier(column.name) + sql.SQL(f" {postgres_type(column)}") for column in columns)
         self._run("table_create", columns=sql.SQL(", ").join(declared))
 
-    def _empty(self) -> None:
+    def _require_no_shrinking(self, held: int, coming: int, integration: Integration) -> None:
+        """A mistyped filter, or a load that failed, is far more likely than the truth."""
+        if coming * 2 < held and not integration.allow_shrink:
+            raise PricingError(
+                f"it would replace {held:,} rows with {coming:,}; if that is right, run again with --allow-shrink, "
+                "or set allow_shrink = true on the integration"
+            )
+
+    def _require_no_cascade(self) -> None:
         for (child,) in self._connection.execute(statement("table_cascades", oid=self._oid)):
             raise PricingError(f"emptying {self._name} would change {child} through its foreign key; use upsert")
-        self._run("table_empty")
 
     def _copy(self, table: sql.Identifier, names: list[str], blocks: Iterable[bytes], manifest: Manifest) -> None:
         cursor = self._connection.cursor()
@@ -85,8 +108,8 @@ class Target:
             self._run("upsert_update", columns=listed(others), old_values=old, new_values=new, **parts)
         self._run("upsert_insert", columns=listed(names), **parts)
 
-    def _run(self, name: str, /, **parts: sql.Composable) -> None:
-        self._connection.execute(statement(name, table=self._table, **parts))
+    def _run(self, name: str, /, **parts: sql.Composable) -> Cursor[tuple[Any, ...]]:
+        return self._connection.execute(statement(name, table=self._table, **parts))
 
 
 def _matched(wanted: Iterable[str], present: list[str], owner: str) -> list[str]:

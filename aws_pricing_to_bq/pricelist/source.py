@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote, urljoin, urlsplit
@@ -58,6 +60,7 @@ class Source:
         self._base = options.base.rstrip("/")
         self._sessions = threading.local()
         self._folder = None
+        self.clock_lead: timedelta | None = None  # of this machine over the server, once that has sent its time
         if urlsplit(self._base).scheme.lower() not in ("http", "https"):
             self._folder = Path(options.base.removeprefix("file://")).expanduser().absolute()
             if not self._folder.is_dir():
@@ -149,6 +152,8 @@ class Source:
                     f"no reply from {urlsplit(url).hostname} ({_cause(error)}); check the network and HTTPS_PROXY"
                 ) from error
             if response.status_code == 200 or (headers and response.status_code == 206):
+                if self.clock_lead is None:
+                    self.clock_lead = _clock_lead(response)
                 return response
             response.close()
             if not response.is_redirect:
@@ -200,6 +205,14 @@ def _counted(chunks: Iterator[bytes], transfer: Transfer, limit: int) -> Iterato
         if max(transfer.position, transfer.size or 0) > limit:
             raise BadFileError(f"the file is larger than the limit of {limit // MIB} MiB")
         yield chunk
+
+
+def _clock_lead(response: requests.Response) -> timedelta | None:
+    """A cache repeats the date of the reply that it stored, and gives the seconds since then as its age."""
+    with suppress(KeyError, ValueError, TypeError, OverflowError):
+        age = timedelta(seconds=int(response.headers.get("Age", 0)))
+        return datetime.now(UTC) - (parsedate_to_datetime(response.headers["Date"]) + age)
+    return None
 
 
 def _refusal(response: requests.Response, path: str) -> PricingError:

@@ -125,6 +125,8 @@ class Coverage:
         oldest, newest = min(checked), max(checked)
         span = f"snapshot of {newest}" if oldest == newest else f"snapshots of {oldest} to {newest}"
         yield f"Prices from the {span}."
+        if newest > _today() + _STALE_AFTER:
+            yield "That is in the future, so a clock was wrong and their age is unknown; `load` says how to mend it."
         today = self.as_of or _today()
         if stale := [file for day in checked if today - day > _STALE_AFTER for file in checked[day]]:
             whose = "They" if len(stale) == len(files) else f"Those of {_named(stale)}"

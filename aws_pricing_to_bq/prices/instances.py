@@ -58,8 +58,8 @@ def price(
     """On-demand prices, cheapest first: of one type in each region, or of the types that fit the minimums."""
     given = {"vcpus": min_vcpu, "memory_gib": min_memory, "gpus": min_gpus}
     least = {column: Decimal(str(value)) for column, value in given.items() if value is not None}
-    instance_type = (instance_type or "").strip()
-    if not instance_type and not (least and split(region)):
+    instance_type, region = (instance_type or "").strip(), split(region)
+    if not instance_type and not (least and region):
         raise UsageError("name an instance type, or give --region with --min-vcpu, --min-memory or --min-gpus")
     if not all(value.is_finite() for value in least.values()) or (limit is not None and limit < 1):
         raise UsageError("a minimum must be a number, and a limit at least 1")
@@ -109,10 +109,10 @@ def compare(
     as_of: date | str | None = None,
 ) -> Answer:
     """Every way to buy the instance in one region: on demand, then the commitments, cheapest first."""
-    if len(split(region)) != 1 or not instance_type.strip():
+    if len(regions := split(region)) != 1 or not instance_type.strip():
         raise UsageError("compare takes one instance type and one region")
     wanted = wanted_values(where, os=os, tenancy=tenancy, engine=engine)
-    chosen = _selection(Coverage.read(warehouse, as_of), instance_type.strip(), service, region, wanted, all_skus)
+    chosen = _selection(Coverage.read(warehouse, as_of), instance_type.strip(), service, regions, wanted, all_skus)
     instances = {row["sku"]: row for row in chosen.rows(warehouse, instances_sql)}
     services = {row["service_code"] for row in instances.values()}
     parameters: dict[str, Any] = {"as_of": chosen.coverage.day}

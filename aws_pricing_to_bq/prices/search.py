@@ -41,8 +41,8 @@ def search(
     coverage = Coverage.read(warehouse, as_of)
     services, regions = coverage.services(service), coverage.regions(region)
     files = coverage.require(services, regions)
-    if regions:  # the tables are clustered by service first, so a region alone skips no blocks
-        services = sorted({file.service_code for file in files})
+    # The tables are clustered by service first, so only this skips the Savings Plans, and lets a region skip blocks.
+    services = sorted({file.service_code for file in files})
     rows = _best(warehouse, words, {"as_of": coverage.day, "most": limit + 1}, services, regions)
     matched = {row["service_code"] for row in rows}
     # A file that lacks the day might have matched, so it is named whatever its service.

@@ -42,7 +42,9 @@ def write_bill_report(warehouse: Warehouse, out: Path | str) -> None:
     notes = answers.missing(warehouse)
     if len(parts) > _CURRENCIES:
         notes.append(f"The bill has {len(parts):,} currencies, and the page shows {_CURRENCIES}.")
-    write_page(out, "bill.html", has_charts=True, notes=notes, parts=parts[:_CURRENCIES], most_rows=_ROWS)
+    write_page(
+        out, "bill.html", has_charts=True, is_private=True, notes=notes, parts=parts[:_CURRENCIES], most_rows=_ROWS
+    )
 
 
 def _part(currency: str, rows: Mapping[str, list[Row]]) -> Row:

@@ -8,6 +8,7 @@ from typing import Any
 
 from aws_pricing_to_bq import __version__
 from aws_pricing_to_bq.errors import UsageError, needs_extra
+from aws_pricing_to_bq.private_files import make_private
 from aws_pricing_to_bq.report import text
 
 with needs_extra("report"):
@@ -25,7 +26,7 @@ def require_page_path(out: Path) -> None:
         raise UsageError(f"there is no folder {out.parent}")
 
 
-def write_page(out: Path, template: str, *, has_charts: bool, **values: Any) -> None:
+def write_page(out: Path, template: str, *, has_charts: bool, is_private: bool = False, **values: Any) -> None:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -40,4 +41,7 @@ def write_page(out: Path, template: str, *, has_charts: bool, **values: Any) -> 
     page = environment.get_template(template).render(
         scripts=scripts, allowed_scripts=allowed or "'none'", made_at=datetime.now(UTC), version=__version__, **values
     )
+    if is_private:
+        out.touch()
+        make_private(out)
     out.write_bytes(page.encode())

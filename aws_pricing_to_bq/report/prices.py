@@ -62,7 +62,9 @@ def write_report(
         rises=rises,
         moves_per_service=_MOVES_PER_SERVICE,
         histories=list(_histories(warehouse, cuts, rises, held["snapshot_date"] or now.date())),
-        runs=list(warehouse.query(SQL("runs"), {"most": _RUNS, "dead_before": now - DEAD_AFTER})),
+        runs=list(
+            warehouse.query(SQL("runs"), {"most": _RUNS, "dead_before": now - DEAD_AFTER, "future": now + DEAD_AFTER})
+        ),
     )
 
 

@@ -51,6 +51,9 @@ class Warehouse(Protocol):
         `where` is a condition on service and region that all of them meet.
         """
 
+    def future_history_statements(self) -> list[str]:
+        """Those that remove the history of `@day` and later."""
+
     def lacks_history_of(self, day: date) -> bool:
         """Whether a day that had prices has lost them, as when its partition or table was dropped."""
 
@@ -59,6 +62,12 @@ class Warehouse(Protocol):
 
     def refresh_live(self, generation: int, changed_in: int) -> None:
         """Bring `aws_pricing` up to this snapshot generation, unless it has that of `changed_in` already."""
+
+    def make_private(self) -> None:
+        """It is about to hold a bill, so whatever it keeps on this machine is closed to other users."""
+
+    def writing(self) -> AbstractContextManager[None]:
+        """Goes around a load. It waits long for another writer, and the limits of a question do not hold."""
 
     def hurry(self) -> None:
         """The process is about to be killed: from now on, fail rather than wait."""

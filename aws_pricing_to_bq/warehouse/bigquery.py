@@ -49,6 +49,7 @@ class BigQuery:
         arguments = gcp.client_arguments(self._billing_project, settings.bigquery_emulator_host)
         self.client = bigquery.Client(location=settings.bq_location, **arguments)
         self.jobs = Jobs(self.client)
+        self._is_writing = False
 
     def __str__(self) -> str:
         return self._dataset_of(LIVE.name)
@@ -83,7 +84,7 @@ class BigQuery:
 
     def read(self, qualified_sql: str, parameters: Parameters | None = None) -> Any:
         """The finished job of a query, within BQ_MAX_GIB_BILLED."""
-        max_bytes = bytes_billed.allowance(self.settings.bq_max_gib_billed)
+        max_bytes = None if self._is_writing else bytes_billed.allowance(self.settings.bq_max_gib_billed)
         return self.jobs.query(qualified_sql, parameters, max_bytes=max_bytes)
 
     def execute(self, statements: Sequence[str], parameters: Parameters | None = None) -> None:
@@ -154,6 +155,9 @@ class BigQuery:
             f"INSERT INTO {HISTORY.name} ({HISTORY.table.column_list})\n{rows}",
         ]
 
+    def future_history_statements(self) -> list[str]:
+        return [f"DELETE FROM {HISTORY.name} WHERE ingestion_date >= @day"]
+
     def lacks_history_of(self, day: date) -> bool:
         return not any(self.query(SQL("history_has_day"), {"day": day}))
 
@@ -186,6 +190,17 @@ class BigQuery:
                 )
                 self.jobs.query(script)
 
+    def make_private(self) -> None:
+        """The bill has a dataset of its own."""
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        before, self._is_writing = self._is_writing, True
+        try:
+            yield
+        finally:
+            self._is_writing = before
+
     def hurry(self) -> None:
         self.jobs.shorten_timeouts()
 
@@ -195,7 +210,7 @@ class BigQuery:
     @contextmanager
     def explained(self, *, is_read: bool = False) -> Iterator[None]:
         runs_jobs = f"roles/bigquery.jobUser on project {self._billing_project}"
-        if is_read:
+        if is_read and not self._is_writing:
             rights = (
                 f"roles/bigquery.dataViewer on the datasets that it reads, and {runs_jobs}; "
                 "to run queries in a project of your own, set BQ_BILLING_PROJECT"

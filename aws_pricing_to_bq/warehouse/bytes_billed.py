@@ -10,7 +10,6 @@ GIB = 2**30
 
 @dataclass
 class Meter:
-    is_limited: bool
     billed: int = 0
 
 
@@ -18,9 +17,9 @@ _meters: ContextVar[tuple[Meter, ...]] = ContextVar("meters", default=())
 
 
 @contextmanager
-def metered(*, is_limited: bool = True) -> Iterator[Meter]:
-    """The statements inside share one limit, as those of one question do. A load has none. Also a decorator."""
-    meter = Meter(is_limited)
+def metered() -> Iterator[Meter]:
+    """The statements inside share one limit, as those of one question do. Also a decorator."""
+    meter = Meter()
     token = _meters.set((*_meters.get(), meter))
     try:
         yield meter
@@ -35,8 +34,8 @@ def record(billed: int) -> None:
 
 def allowance(limit_gib: float | None) -> int | None:
     """The bytes that the next read may bill. Never 0, which BigQuery takes for no limit."""
-    meter = (_meters.get() or (Meter(is_limited=True),))[-1]
-    return max(1, int(limit_gib * GIB) - meter.billed) if limit_gib and meter.is_limited else None
+    meter = (_meters.get() or (Meter(),))[-1]
+    return max(1, int(limit_gib * GIB) - meter.billed) if limit_gib else None
 
 
 def as_text(billed: int) -> str:

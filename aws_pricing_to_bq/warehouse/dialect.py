@@ -36,6 +36,13 @@ def require_query(sql: str) -> None:
         raise UsageError("only one read-only query (SELECT or WITH) is allowed")
 
 
+def as_subquery(sql: str) -> str:
+    """In brackets, where a semicolon cannot stand."""
+    require_query(sql)
+    tokens = [token for token in sqlglot.tokenize(sql, "bigquery") if token.token_type != sqlglot.TokenType.SEMICOLON]
+    return f"(\n{sql[tokens[0].start : tokens[-1].end + 1]}\n)"
+
+
 def qualified(sql: str, full_name: Callable[[str], str]) -> str:
     """The same text with each bare table name replaced. Nothing else is rewritten, so BigQuery reads it as typed."""
     places = set()

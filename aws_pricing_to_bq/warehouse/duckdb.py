@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,19 +14,20 @@ import duckdb
 import msgspec
 from sqlglot import exp
 
+from aws_pricing_to_bq import private_files
 from aws_pricing_to_bq.bucket.folder import FolderBucket
-from aws_pricing_to_bq.errors import ConflictError, NotLoadedError, PricingError, WarehouseError
+from aws_pricing_to_bq.errors import BusyError, ConflictError, NotLoadedError, WarehouseError
 from aws_pricing_to_bq.logs import tell
 from aws_pricing_to_bq.machine import usable_cpus
 from aws_pricing_to_bq.warehouse import Parameters
-from aws_pricing_to_bq.warehouse.dialect import duckdb_type, for_duckdb, is_cte, parse, require_query
+from aws_pricing_to_bq.warehouse.dialect import as_subquery, duckdb_type, for_duckdb, is_cte, parse, require_query
 from aws_pricing_to_bq.warehouse.rows import Rows
 from aws_pricing_to_bq.warehouse.schema import COST_PREFIXES, Definition, Snapshot, Table, TableFunction
 
 Connection = duckdb.DuckDBPyConnection
 
 WAIT_S = 30
-_WAIT_WITH_WORK_AT_STAKE_S = 900
+WRITER_WAIT_S = 3600
 _MEMORY_PER_THREAD_MB = 200
 _FETCH_ROWS = 5_000
 _BUSY = re.compile(r"set lock on file|different configuration|used by another process|file handle conflict")
@@ -111,6 +112,9 @@ class DuckDB:
     def history_statements(self, stale_files: str | None, where: str) -> list[str]:
         return []  # it is a view
 
+    def future_history_statements(self) -> list[str]:
+        return []
+
     def lacks_history_of(self, day: date) -> bool:
         return False
 
@@ -120,6 +124,19 @@ class DuckDB:
     def refresh_live(self, generation: int, changed_in: int) -> None:
         """It is a view."""
 
+    def make_private(self) -> None:
+        self._create_file()
+        for ending in ("", ".wal", ".tmp", ".staging", ".exports"):
+            private_files.make_private(Path(f"{self.path}{ending}"))
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        before, self._wait_s = self._wait_s, WRITER_WAIT_S
+        try:
+            yield
+        finally:
+            self._wait_s = before
+
     def hurry(self) -> None:
         self._wait_s = min(self._wait_s, 2)
 
@@ -127,13 +144,17 @@ class DuckDB:
     def connection(self, *, read_only: bool) -> Iterator[Connection]:
         if not self.path.exists():
             raise NotLoadedError(f"there is no warehouse at {self.path} yet; run `aws-pricing-to-bq load` first")
-        with self._explained(), self._open(read_only) as connection:
+        # The log and the spill files hold what the file holds.
+        rights = private_files.creating_private_files() if private_files.is_private(self.path) else nullcontext()
+        with rights, self._explained(), self._open(read_only) as connection:
             connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
             for name, sql in self._staged.items():
                 connection.execute(f"CREATE TEMP VIEW {name} AS {sql}")
             if any("read_json(" in sql for sql in self._staged.values()):
                 # It takes gzipped JSON for a few rows, and would hold all of them in a join's hash table.
                 connection.execute("SET disabled_optimizers = 'build_side_probe_side'")
+            if any("read_parquet(" in sql for sql in self._staged.values()):
+                connection.execute("SET preserve_insertion_order = false")  # or it keeps a buffer for each file
             if read_only and not self._staged:
                 connection.execute("SET enable_external_access = false")
             yield connection
@@ -144,8 +165,6 @@ class DuckDB:
             connection.begin()
             yield connection
             connection.commit()
-        if self._wait_s == WAIT_S:
-            self._wait_s = _WAIT_WITH_WORK_AT_STAKE_S
 
     def _open(self, read_only: bool) -> Connection:
         started, has_told = time.monotonic(), False
@@ -159,7 +178,7 @@ class DuckDB:
                 busy = f"{self.path} is in use by another process{f' {holder[0]}' if holder else ''}"
             waited = time.monotonic() - started
             if waited > self._wait_s:
-                raise PricingError(f"{busy}; close that program or let its load finish, then try again")
+                raise BusyError(f"{busy}; close that program or let its load finish, then try again")
             if waited > 1 and not has_told:
                 tell(f"{busy}; waiting up to {self._wait_s:.0f} s")
                 has_told = True
@@ -225,7 +244,7 @@ def prepare_user_query(connection: Connection, sql: str, parameters: Parameters)
     try:
         *preparation, statement = translate(sql, columns_of, parameters)
     except UntypedError:
-        _run(connection, f"SELECT * FROM ({sql.strip().rstrip(';')}\n) LIMIT 0", parameters)  # to hear of a mistake
+        _run(connection, f"SELECT * FROM {as_subquery(sql)} LIMIT 0", parameters)  # to hear of a mistake
         raise
     for each in preparation:
         connection.execute(each)

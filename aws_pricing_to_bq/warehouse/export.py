@@ -40,6 +40,18 @@ def export_query(settings: Settings, sql: str, bucket: Bucket, folder: str) -> E
     return export_from_duckdb(settings, sql, bucket, folder)
 
 
+def preview_query(settings: Settings, sql: str) -> tuple[Sequence[str], int]:
+    """The columns and the number of rows that an export would have."""
+    from aws_pricing_to_bq.warehouse import connect
+    from aws_pricing_to_bq.warehouse.dialect import as_subquery
+
+    warehouse = connect(settings)
+    with warehouse.stream_user_query(f"SELECT * FROM {as_subquery(sql)} LIMIT 0") as empty:
+        require_distinct(empty.columns)
+    with warehouse.stream_user_query(f"SELECT COUNT(*) AS n FROM {as_subquery(sql)}") as counted:
+        return empty.columns, counted.one()["n"]
+
+
 def export_bucket(settings: Settings, name: str | None, prefix: str) -> Bucket:
     """Cloud Storage for BigQuery, and for a machine that names a bucket and has no warehouse. Else a folder."""
     name = name or settings.gcs_staging_bucket

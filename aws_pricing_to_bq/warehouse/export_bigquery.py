@@ -2,13 +2,13 @@
 
 from typing import Any
 
-import sqlglot
 from sqlglot import exp
 
 from aws_pricing_to_bq.bucket import Bucket
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse.bigquery import BigQuery
 from aws_pricing_to_bq.warehouse.bytes_billed import metered
+from aws_pricing_to_bq.warehouse.dialect import as_subquery
 from aws_pricing_to_bq.warehouse.export import SHARD_PREFIX, SHARD_SUFFIX, Exported, Field, require_distinct
 
 _STANDARD_NAMES = {"INTEGER": "INT64", "FLOAT": "FLOAT64", "BOOLEAN": "BOOL", "RECORD": "STRUCT"}
@@ -24,7 +24,7 @@ _AS_TEXT = {
 def export_from_bigquery(settings: Settings, sql: str, bucket: Bucket, folder: str) -> Exported:
     warehouse = BigQuery(settings)
     jobs = warehouse.jobs
-    query = _without_ending(warehouse.qualified(sql))
+    query = warehouse.qualified(sql)
     with warehouse.explained(is_read=True), metered():
         columns = tuple(map(_field, jobs.schema(query)))
         require_distinct([column.name for column in columns])
@@ -34,17 +34,11 @@ def export_from_bigquery(settings: Settings, sql: str, bucket: Bucket, folder: s
             if (text := _exportable(column, f"_row.{_quoted(column.name)}"))
         ]
         job = warehouse.read(
-            f"SELECT * REPLACE ({', '.join(replaced)}) FROM (\n{query}\n) AS _row" if replaced else query
+            f"SELECT * REPLACE ({', '.join(replaced)}) FROM {as_subquery(query)} AS _row" if replaced else query
         )
         if rows := job.result(max_results=0, retry=jobs.retry, job_retry=None).total_rows:
             jobs.extract(job.destination, bucket.uri(f"{folder}/{SHARD_PREFIX}*{SHARD_SUFFIX}"))
     return Exported(columns, rows)
-
-
-def _without_ending(sql: str) -> str:
-    """A semicolon cannot stand inside brackets."""
-    tokens = [token for token in sqlglot.tokenize(sql, "bigquery") if token.token_type != sqlglot.TokenType.SEMICOLON]
-    return sql[tokens[0].start : tokens[-1].end + 1]
 
 
 def _field(field: Any) -> Field:

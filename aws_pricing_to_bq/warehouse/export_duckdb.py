@@ -12,9 +12,12 @@ from aws_pricing_to_bq.errors import WarehouseError
 from aws_pricing_to_bq.settings import Settings
 from aws_pricing_to_bq.warehouse.duckdb import DuckDB, prepare_user_query
 from aws_pricing_to_bq.warehouse.export import SHARD_PREFIX, SHARD_SUFFIX, Exported, Field, require_distinct
+from aws_pricing_to_bq.warehouse.schema import Table
 
-GROUP_ROWS = 16_384
+GROUP_ROWS, _GROUP_BYTES = 16_384, 8 << 20  # whichever comes first
+_FETCH_ROWS = 256
 GROUPS_PER_SHARD = 32
+_BILL = Table("cur_format", "", ())
 
 _TYPES = {
     **dict.fromkeys(["tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger"], "INT64"),
@@ -33,6 +36,9 @@ _TYPES = {
 
 def export_from_duckdb(settings: Settings, sql: str, bucket: Bucket, folder: str) -> Exported:
     warehouse = DuckDB(settings.duckdb_path, memory_mb=settings.duckdb_memory_mb)
+    if not warehouse.missing([_BILL]):
+        Path(bucket.uri(folder)).mkdir(parents=True, exist_ok=True)
+        warehouse.make_private()
     with warehouse.connection(read_only=True) as connection, bucket.workspace(folder) as workspace:
         result = connection.sql(prepare_user_query(connection, sql, {}))
         require_distinct(result.columns)
@@ -51,7 +57,15 @@ def export_from_duckdb(settings: Settings, sql: str, bucket: Bucket, folder: str
 
 def _groups(result: Any) -> Iterator[Any]:
     try:
-        yield from result.to_arrow_reader(GROUP_ROWS)
+        batches, rows, size = [], 0, 0
+        for batch in result.to_arrow_reader(_FETCH_ROWS):
+            batches.append(batch)
+            rows, size = rows + batch.num_rows, size + batch.get_total_buffer_size()
+            if rows >= GROUP_ROWS or size >= _GROUP_BYTES:
+                yield pyarrow.Table.from_batches(batches)
+                batches, rows, size = [], 0, 0
+        if batches:
+            yield pyarrow.Table.from_batches(batches)
     except (OSError, pyarrow.ArrowException) as error:  # how Arrow reports a query that fails midway
         raise WarehouseError(str(error).partition("\n\nLINE ")[0]) from error
 
@@ -62,7 +76,7 @@ def _write(file: Path, first: Any, others: Iterator[Any]) -> int:
         file, first.schema, compression="zstd", write_statistics=False, write_page_checksum=True, store_schema=False
     ) as writer:
         for group in chain([first], others):
-            writer.write_batch(group)
+            writer.write_table(group)
             rows += group.num_rows
     return rows
 

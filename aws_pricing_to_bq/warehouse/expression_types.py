@@ -1,6 +1,6 @@
 """Gives each expression of a user's query its GoogleSQL type, on which its translation for DuckDB depends."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
@@ -66,6 +66,34 @@ def alternatives(node: exp.Expr) -> list[exp.Expr]:
 
 
 def annotate(query: exp.Expr, columns_of: ColumnsOf, parameters: Mapping[str, Any]) -> None:
+    _annotate(query, columns_of, parameters)
+    if literals := list(_literals_beside_decimals(query)):
+        for literal, kind in literals:
+            literal.replace(exp.Cast(this=literal.copy(), to=exp.DataType(this=kind)))
+        _annotate(query, columns_of, parameters)
+    for table in query.find_all(exp.Table):
+        if isinstance(table.this, exp.Func):
+            annotate_types(table.this, expression_metadata=_RULES, dialect="bigquery", overwrite_types=False)
+
+
+def _literals_beside_decimals(query: exp.Expr) -> Iterator[tuple[exp.Expr, Type]]:
+    """In a column of a UNION, too, 0.1 takes the type of a decimal."""
+    for union in query.find_all(exp.SetOperation):
+        if not isinstance(union.parent, exp.SetOperation):
+            for column in zip(*(branch.selects for branch in _branches(union)), strict=False):
+                values = [each.unalias() for each in column]
+                if (kind := common_type(*values)) in DECIMALS:
+                    yield from ((value, kind) for value in values if is_float_literal(value))
+
+
+def _branches(query: exp.Expr) -> list[exp.Query]:
+    query = query.unnest()
+    if isinstance(query, exp.SetOperation):
+        return [*_branches(query.left), *_branches(query.right)]
+    return [query] if isinstance(query, exp.Query) else []
+
+
+def _annotate(query: exp.Expr, columns_of: ColumnsOf, parameters: Mapping[str, Any]) -> None:
     """sqlglot can only type a query that it has rewritten, so it gets a copy, whose types are carried back."""
     nodes = list(query.walk())
     for number, node in enumerate(nodes):

@@ -92,23 +92,9 @@ def _stays_float(literal: exp.Expr) -> bool:
         node = node.parent
     parent = node.parent.parent if isinstance(node.parent, exp.If) and node.parent.arg_key == "ifs" else node.parent
     assert parent
-    if isinstance(parent, exp.Select) and isinstance(union := parent.parent, exp.SetOperation):
-        while isinstance(union.parent, exp.SetOperation):
-            union = union.parent
-        peers = [each.selects[node.index or 0] for each in _branches(union) if len(each.selects) > (node.index or 0)]
-    elif isinstance(parent, exp.Select | exp.Struct | exp.PropertyEQ):
-        peers = []
-    else:
-        peers = [parent, *alternatives(parent)]
+    peers = [] if isinstance(parent, exp.Select | exp.Struct | exp.PropertyEQ) else [parent, *alternatives(parent)]
     is_argument = isinstance(parent.parent, exp.Table) or isinstance(parent, exp.PercentileCont | exp.PercentileDisc)
     return not is_argument and not any(type_of(peer) in DECIMALS for peer in peers)
-
-
-def _branches(query: exp.Expr) -> list[exp.Query]:
-    query = query.unnest()
-    if isinstance(query, exp.SetOperation):
-        return [*_branches(query.left), *_branches(query.right)]
-    return [query] if isinstance(query, exp.Query) else []
 
 
 def _as_on_bigquery(node: exp.Expr) -> exp.Expr | None:
@@ -277,8 +263,9 @@ def _like(node: exp.Expr) -> exp.Expr | None:
 def _date(node: exp.Expr) -> exp.Expr | None:
     match node:
         case exp.Extract():
-            node.expression.type = None  # sqlglot refuses a timestamp, for fear of a time zone that we have set
             return _date_part(node)
+        case exp.DateDiff() if Type.TIMESTAMPTZ in (type_of(node.this), type_of(node.expression)):
+            return _call("date_sub", exp.convert(node.text("unit")), node.expression, node.this)  # whole units alone
         case exp.DateFromUnixDate():
             return _cast(node, Type.DATE)
         case exp.UnixToTime() | exp.StrToTime() if not node.args.get("zone"):
@@ -308,7 +295,7 @@ def _date_part(node: exp.Expr) -> exp.Expr | None:
             return exp.paren(exp.Mod(this=_call(unit, moment), expression=per_second))
         case "DATE" | "TIME" as kind:
             return _cast(moment, Type.DATE if kind == "DATE" else Type.TIME)
-    return None
+    return _call("date_part", exp.convert(part.name.upper().replace("ISOWEEK", "WEEK")), moment)
 
 
 def _nested(node: exp.Expr) -> exp.Expr | None:
@@ -322,6 +309,8 @@ def _nested(node: exp.Expr) -> exp.Expr | None:
             return _call("google_element", node.this, position, exp.convert(bool(node.args.get("safe"))))
         case exp.Bracket() if type_of(node.this) is Type.JSON:
             return _call("json_extract", node.this, *node.expressions)
+        case exp.ArrayAgg() | exp.GroupConcat() | exp.IgnoreNulls() if not isinstance(node.parent, exp.IgnoreNulls):
+            return _limited_aggregate(node)
         case exp.ArrayFirst() | exp.ArrayLast():
             end = exp.convert(1) if isinstance(node, exp.ArrayFirst) else _call("len", node.this.copy())
             return _call("google_element", node.this, end, exp.false())
@@ -343,6 +332,20 @@ def _nested(node: exp.Expr) -> exp.Expr | None:
         case exp.JSONType():
             _refuse("JSON_TYPE", "test the result of JSON_VALUE or JSON_QUERY")
     return None
+
+
+def _limited_aggregate(node: exp.Expr) -> exp.Expr | None:
+    """DuckDB takes no LIMIT inside an aggregate."""
+    aggregate = node.this if isinstance(node, exp.IgnoreNulls) else node
+    if not isinstance(limit := aggregate.args.get("this"), exp.Limit):
+        return None
+    aggregate.set("this", limit.this)
+    if isinstance(node, exp.GroupConcat):
+        texts = _call(
+            "list_slice", exp.IgnoreNulls(this=exp.ArrayAgg(this=node.this)), exp.convert(1), limit.expression
+        )
+        return _call("array_to_string", texts, node.args.get("separator") or exp.convert(","))
+    return _call("list_slice", node, exp.convert(1), limit.expression)
 
 
 def _null_if_any_is(node: exp.Expr, *operands: exp.Expr) -> exp.Expr:

@@ -68,7 +68,7 @@ def test_loose_files_are_chunks_and_payers_live_side_by_side(local, tmp_path):
     load(local, tmp_path / "loose")
     assert totals(local) == {"2024-04": (3, 6), "2024-05": (1, 10)}
 
-    assert actions(load(local, first)) == [("2024-04", "replaced"), ("2024-05", "replaced")]
+    assert actions(load(local, first, force=True)) == [("2024-04", "replaced"), ("2024-05", "replaced")]
     assert totals(local) == {"2024-04": (2, 5), "2024-05": (1, 10)}
 
     load(local, tmp_path / "loose")
@@ -142,8 +142,8 @@ def test_a_copied_report_is_found_from_any_level(tmp_path):
     for source in (tmp_path, month, month / "r-Manifest.json", month / "new"):
         assert found_files(source) == [("new", "r-1.csv.gz")]
     (month / "new/r-1.csv.gz").unlink()
-    with pytest.raises(PricingError, match=r"lists prefix/r/20240401-20240501/new/r-1.csv.gz, which is not there"):
-        found_files(tmp_path)
+    (delivery,) = find_deliveries([str(tmp_path)], None)
+    assert "lists prefix/r/20240401-20240501/new/r-1.csv.gz, which is not there" in delivery.problem
 
 
 def test_every_layout_of_the_invented_bill_gives_the_same_rows(local, tmp_path):
@@ -178,10 +178,10 @@ def test_a_killed_load_changes_nothing_and_its_repeat_cleans_up(local, tmp_path)
 
 
 def test_a_run_that_is_overtaken_plans_again(local, tmp_path, monkeypatch):
-    def overtaken(*arguments, publish=store.publish):
+    def overtaken(*arguments, publish=store.publish, **options):
         monkeypatch.undo()
         load(local, write(tmp_path / "may.csv", [line("2024-05-03", "2")]))
-        return publish(*arguments)
+        return publish(*arguments, **options)
 
     monkeypatch.setattr(store, "publish", overtaken)
     load(local, write(tmp_path / "april.csv", [line()]))

@@ -153,7 +153,7 @@ def test_columns_may_change_by_month_and_a_bad_file_keeps_the_earlier_data(local
     load(local, tmp_path / "r")
     write(tmp_path / "r/april.csv", [line(cost="4"), line(cost="lots")])
     result = local.cli("cur", "load", tmp_path / "r")
-    assert (result.exit_code, "april.csv, line 3" in result.stderr) == (1, True)
+    assert (result.exit_code, "april.csv, line 3" in result.stderr) == (3, True)
     assert totals(local) == {"2024-04": (1, 3), "2024-05": (1, 0)}
     assert local.tuples("SELECT cost, savings_plan_arn, edp_discount FROM cloudstats ORDER BY date") == [
         (3, None, 0),

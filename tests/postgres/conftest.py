@@ -60,6 +60,16 @@ class Sync:
     def exports(self, name="rows"):
         return Exports(export_bucket(self.product.settings, None, "pg-sync"), name)
 
+    def line(self, exported, imported, name="rows", status="ok", table="{s}.t"):
+        """The outcome as the command prints it."""
+        place = f"host=127.0.0.1:{self.database.port} database={self.database.dbname} table={table}"
+        return f"name={name} status={status} exported={exported} imported={imported} {place}\n".format(s=self.schema)
+
+    def take(self, **keys):
+        """Import as a machine does whose file has no query."""
+        self.configure(keys)
+        return self.run(export=False)
+
     def cli(self, *arguments):
         return self.product.cli("pg-sync", self.file, *arguments)
 

@@ -5,6 +5,8 @@ import os
 import re
 import threading
 from base64 import b64decode
+from datetime import UTC, datetime
+from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import google.auth
@@ -248,7 +250,7 @@ def test_a_bq2pg_file_runs_as_it_is(cloud_sync, emulators, proxy, key_file, tmp_
     result = cloud_sync.cli()
     assert result.exit_code == 0, result.stderr
     assert cloud_sync.rows() == [(1,)]
-    assert proxy.seen == {(url.removeprefix("http://"), "gate:p@ss:/word") for url in emulators}
+    assert proxy.seen == {(url.removeprefix("http://"), "gate:p@ss:/word") for url in emulators[:2]}
     assert set(re.findall(rb'"location": "(\w+)"', proxy.bodies)) == {b"EU"}
     assert dict(os.environ) == before
 
@@ -278,6 +280,7 @@ def test_the_shipped_example_keeps_the_instance_prices(sync, tmp_path):
     for _ in range(2):
         result = product.cli("pg-sync", ROOT / "examples/instance_prices.toml")
         assert result.exit_code == 0, result.stderr
-    wanted = product.tuples("SELECT * FROM aws_instance_prices ORDER BY service_code, region_code, sku")
-    assert len(wanted) > 8
-    assert sync.sql("SELECT * FROM aws_instance_prices ORDER BY service_code, region_code, sku") == wanted
+    rows = sync.sql("SELECT hourly, snapshot_date FROM aws_on_demand_prices WHERE instance_type = 'm7g.large'")
+    today = datetime.now(UTC).date()
+    assert sorted(rows) == [(Decimal(each["hourly"]), today) for each in product.json("price", "m7g.large")]
+    assert sync.sql("SELECT MIN(hourly) > 0, COUNT(DISTINCT service_code) FROM aws_on_demand_prices") == [(True, 2)]

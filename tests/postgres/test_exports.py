@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from aws_pricing_to_bq.postgres.exports import Source
 from aws_pricing_to_bq.warehouse.export import export_query
 from tests.postgres.conftest import wait_until
 
@@ -63,7 +64,7 @@ def test_pruning_leaves_a_gap_that_append_will_not_cross(sync):
     lost = sync.export("SELECT 2 AS n", days_ago(15))
     kept = [sync.export("SELECT 3 AS n", days_ago(13)), sync.export("SELECT 4 AS n")]
     assert {name.split("/")[1] for name in sync.exports().bucket.names()} == set(kept)
-    assert f"export {lost} is gone" in sync.run(export=False).error
+    assert f"export {lost} is gone" in sync.take().error
     assert sync.rows() == [(1,)]
     assert sync.cli("--no-export", "--allow-gap").exit_code == 0
     assert sync.rows() == [(1,), (3,), (4,)]
@@ -103,7 +104,7 @@ def test_an_export_that_is_overtaken_runs_again(local_sync):
             local_sync.copy("SELECT 'quick' AS state")
         return exported
 
-    exports.add(write, days_ago(1))
+    exports.add(write, Source("SELECT 'quick' AS state", ""), days_ago(1))
     assert local_sync.run(export=False).error is None
     assert local_sync.rows() == [("fresh",), ("quick",)]
 
@@ -180,7 +181,7 @@ def test_two_importers_at_once_import_once(local_sync, gate):
         wait_for_importers(gate, 2)
         gate.close()
         outputs = [each.communicate()[0] for each in (one, other)]
-    assert sorted(outputs) == [f"name=rows status=ok exported=0 imported={rows}\n" for rows in (0, 20_000)]
+    assert sorted(outputs) == [local_sync.line(0, rows) for rows in (0, 20_000)]
     assert local_sync.rows() == [(n,) for n in range(20_001)]
 
 

@@ -14,9 +14,9 @@ def rows(*pairs):
 
 def test_append_takes_each_export_once_and_in_order(sync):
     ids = tuple(sync.export(rows((n, n))) for n in (1, 2, 3))
-    assert sync.run(export=False).imported_ids == ids
+    assert sync.take().imported_ids == ids
     again = sync.cli("--no-export")
-    assert (again.exit_code, again.stdout) == (0, "name=rows status=ok exported=0 imported=0\n")
+    assert (again.exit_code, again.stdout) == (0, sync.line(0, 0))
     assert "rows: no new export in " in again.stderr
     assert sync.sql("SELECT id FROM {s}.t") == [(1,), (2,), (3,)]
 
@@ -61,7 +61,7 @@ def test_replace_never_harms_another_table(local_sync, clause, error):
 def test_upsert_applies_each_export_in_order(sync):
     for pairs in ([(1, 1), (2, 1), (3, 1)], [(2, 2), (3, "NULL"), (4, 2)], [(4, 3)]):
         sync.export(rows(*pairs), **KEYED)
-    assert sync.run(export=False).imported_rows == 7
+    assert sync.take(**KEYED).imported_rows == 7
     assert sync.rows() == [(1, 1), (2, 2), (3, None), (4, 3)]
 
 
@@ -112,7 +112,9 @@ def test_a_failed_import_is_tried_again(local_sync):
 def test_an_export_that_can_never_fit_is_skipped_on_request(local_sync):
     local_sync.sql("CREATE TABLE {s}.t (id int, value int)")
     bad = local_sync.export(rows((1, "'abc'")))
-    assert f"cannot import {bad} into" in local_sync.attempt(rows((2, 2))).error
+    assert (
+        f"never took export {bad}, which is of the query before it was edited" in local_sync.attempt(rows((2, 2))).error
+    )
     assert local_sync.cli("--no-export", "--skip", bad).exit_code == 0
     local_sync.copy(rows((3, 3)))
     assert local_sync.rows() == [(2, 2), (3, 3)]
@@ -131,10 +133,10 @@ def test_the_others_run_after_a_failure(sync):
     )
     result = sync.cli()
     assert result.exit_code == 1
-    assert result.stdout.splitlines() == [
-        "name=bad_query status=failed exported=0 imported=0",
-        "name=bad_value status=failed exported=1 imported=0",
-        "name=good status=ok exported=1 imported=1",
+    assert result.stdout.splitlines(keepends=True) == [
+        f"name=bad_query status=failed exported=0 imported=0 table={sync.schema}.t\n",
+        sync.line(1, 0, "bad_value", "failed"),
+        sync.line(1, 1, "good", table="{s}_new.t"),
     ]
     assert "pg-sync failed: bad_value: " in result.stderr
     assert sync.sql("TABLE {s}_new.t") == [(1, 1)]
@@ -146,7 +148,7 @@ def test_sales_and_sales_v2_do_not_touch_each_other(sync):
         {"name": "sales_v2", "query": rows((2, 2)), "target_pg_table": "{s}.sales_v2"},
     )
     assert sync.run(only="sales_v2", import_=False, now=LONG_AGO).error is None
-    assert sync.cli("--only", "sales").stdout == "name=sales status=ok exported=1 imported=1\n"  # which prunes
+    assert sync.cli("--only", "sales").stdout == sync.line(1, 1, "sales", table="{s}.sales")  # which prunes
     assert sync.cli("--no-export").exit_code == 0
     assert (sync.rows("sales"), sync.rows("sales_v2")) == ([(1, 1)], [(2, 2)])
 

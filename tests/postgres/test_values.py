@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aws_pricing_to_bq.postgres.exports import Source
 from aws_pricing_to_bq.postgres.values import as_text
 from aws_pricing_to_bq.warehouse import export_duckdb
 from aws_pricing_to_bq.warehouse.export import Exported, Field
@@ -121,7 +122,7 @@ def test_parquet_as_bigquery_itself_writes_it(local_sync):
             pyarrow.parquet.write_table(shard, workspace / "part-0.parquet", store_schema=False)
         return Exported((Field("price", "BIGNUMERIC"), Field("seen", "TIMESTAMP")), 6)
 
-    exports.add(write, MOMENT)
+    exports.add(write, Source("SELECT 1", ""), MOMENT)
     local_sync.configure({})
     assert local_sync.run(export=False).error is None
     assert local_sync.sql("SELECT price::text, seen FROM {s}.t") == [(price, MOMENT) for price in prices]

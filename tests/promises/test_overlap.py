@@ -118,9 +118,9 @@ def test_duckdb_reader_waits_for_a_writer_and_then_names_it(local, aws, monkeypa
         writer.stdout.readline()
         with monkeypatch.context() as patch:
             patch.setattr(duckdb, "WAIT_S", 0.1)
-            for command in ("runs", "load"):
-                line = failure_line(local.cli(command))
-                assert f"in use by another process (PID {writer.pid}); close that program" in line
+            assert f"in use by another process (PID {writer.pid}); close that program" in failure_line(
+                local.cli("runs")
+            )
         writer.stdin.write(b"\n")
         writer.stdin.flush()
         result = local.cli("query", "SELECT COUNT(*) AS n FROM aws_pricing", "--format", "csv")

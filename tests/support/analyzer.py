@@ -117,7 +117,7 @@ def _statements(script):
         return [f"SELECT {value}", body, f"SELECT {until} FROM (SELECT CAST(NULL AS {kind}) AS {name})"]
     ends = [token.start for token in sqlglot.tokenize(script, "bigquery") if token.token_type.name == "SEMICOLON"]
     parts = (script[start + 1 : end] for start, end in zip([-1, *ends], [*ends, len(script)], strict=True))
-    return [part for part in parts if part.strip()]
+    return [part for part in parts if sqlglot.tokenize(part, "bigquery")]
 
 
 def _catalog(relations):

@@ -6,6 +6,7 @@ SELECT
   files.valid_from,
   files.valid_to,
   files.version,
+  files.source_url,
   files.includes_reserved,
   files.reader_revision,
   files.row_count,

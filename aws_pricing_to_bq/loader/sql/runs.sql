@@ -6,5 +6,6 @@ SELECT
   services_skipped AS skipped,
   started_at
 FROM pricing_runs
-ORDER BY started_at DESC
+-- A run with a wrong clock would otherwise head the list for years.
+ORDER BY started_at > @future, started_at DESC
 LIMIT @most

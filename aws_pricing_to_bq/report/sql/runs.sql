@@ -7,5 +7,5 @@ SELECT
   TIMESTAMP_DIFF(finished_at, started_at, SECOND) AS seconds,
   SUBSTR(error, 1, 1000) AS error
 FROM pricing_runs
-ORDER BY started_at DESC
+ORDER BY started_at > @future, started_at DESC
 LIMIT @most

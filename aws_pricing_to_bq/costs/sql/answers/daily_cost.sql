@@ -1,5 +1,5 @@
 SELECT date, product_code, MAX(product_name) AS product_name, currency_code, SUM(cost) AS cost
 FROM cloudstats
-WHERE NOT is_unused_commitment AND DATE_DIFF((SELECT MAX(last_date) FROM cur_deliveries), date, DAY) < @days
+WHERE NOT is_unused_commitment AND DATE_DIFF(CAST(@last_day AS DATE), date, DAY) < @days
 GROUP BY 1, 2, 4
 ORDER BY 1, 2, 4

@@ -7,7 +7,8 @@ SELECT
   MAX("date") FILTER (is_usage),
   bool_or(has_net),
   COUNT(*) FILTER (is_usage AND epoch_ms(usage_end) - epoch_ms(usage_start) > 86400000),
-  COALESCE(string_agg(DISTINCT account_id, ' '), '')
+  COALESCE(string_agg(DISTINCT account_id, ' '), ''),
+  COALESCE(string_agg(DISTINCT trim(invoice_id), ' '), '')
 FROM (
   SELECT *, charge_type IN ('Usage', 'DiscountedUsage', 'SavingsPlanCoveredUsage') AS is_usage
   FROM read_parquet(${file}, hive_partitioning = false)

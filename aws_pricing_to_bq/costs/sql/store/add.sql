@@ -1,8 +1,4 @@
 -- `@periods` and `@net_periods` hold keys such as '111122223333 2024-04-01'.
-DELETE FROM cur_line_items WHERE date_month IN UNNEST(@line_months) AND ${period} IN UNNEST(@periods);
-
-DELETE FROM cur_deliveries WHERE ${period} IN UNNEST(@periods);
-
 INSERT INTO cur_line_items (${columns})
 SELECT ${columns}
 FROM (
@@ -16,6 +12,8 @@ FROM (
       END AS net_amortized_cost
     )
   FROM ${staged}
+  -- A file may also hold a period that was refused.
+  WHERE ${period} IN UNNEST(@periods)
 );
 
 INSERT INTO cur_deliveries (
