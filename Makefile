@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-bigquery lint validate format docs pin bench bench-full
+.PHONY: demo test test-bigquery lint validate format docs sql pin bench bench-full
 
 demo: .venv/installed  ## Load invented prices and show some answers. Needs no account
 	@$(BIN)/python -m aws_pricing_to_bq demo
@@ -37,6 +37,9 @@ bench-full: .venv/installed-dev  ## The same on a list of the real one's size: a
 
 docs: .venv/installed-dev  ## Write the parts of docs/ that come from the code
 	$(BIN)/python docs/generate.py
+
+sql: .venv/installed  ## Print a view or model as it is sent: make sql NAME=cloudstats [ENGINE=duckdb]
+	@$(BIN)/python docs/print_sql.py '$(NAME)' $(ENGINE)
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix --exit-zero --quiet .

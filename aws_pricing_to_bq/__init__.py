@@ -9,16 +9,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from aws_pricing_to_bq.costs.check import check_bill as check_bill
-    from aws_pricing_to_bq.costs.load import load_bill as load_bill
-    from aws_pricing_to_bq.costs.load import unload_bill as unload_bill
+    from aws_pricing_to_bq.costs.answers.check import check_bill as check_bill
+    from aws_pricing_to_bq.costs.ingest.load import load_bill as load_bill
+    from aws_pricing_to_bq.costs.ingest.load import unload_bill as unload_bill
     from aws_pricing_to_bq.errors import PricingError as PricingError
     from aws_pricing_to_bq.library import backfill as backfill
     from aws_pricing_to_bq.library import connect as connect
     from aws_pricing_to_bq.library import load as load
+    from aws_pricing_to_bq.library import pg_sync as pg_sync
     from aws_pricing_to_bq.library import query as query
     from aws_pricing_to_bq.library import setup as setup
-    from aws_pricing_to_bq.postgres.sync import pg_sync as pg_sync
     from aws_pricing_to_bq.prices.changes import changes as changes
     from aws_pricing_to_bq.prices.instances import compare as compare
     from aws_pricing_to_bq.prices.instances import price as price
@@ -32,11 +32,10 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _EXPORTS = {
-    "costs.check": ["check_bill"],
-    "costs.load": ["load_bill", "unload_bill"],
+    "costs.answers.check": ["check_bill"],
+    "costs.ingest.load": ["load_bill", "unload_bill"],
     "errors": ["PricingError"],
-    "library": ["backfill", "connect", "load", "query", "setup"],
-    "postgres.sync": ["pg_sync"],
+    "library": ["backfill", "connect", "load", "pg_sync", "query", "setup"],
     "prices.changes": ["changes"],
     "prices.instances": ["compare", "price"],
     "prices.quotes": ["quote", "quote_file"],

@@ -17,6 +17,10 @@ class NotLoadedError(PricingError):
     """The warehouse, or a table that is needed, does not exist yet."""
 
 
+class NewerFormatError(PricingError):
+    """A later release wrote the data, so this one might misread it."""
+
+
 class WarehouseError(PricingError):
     """The warehouse refused a statement."""
 

@@ -34,7 +34,7 @@ def client_arguments(project: str | None, emulator_host: str | None) -> dict[str
         credentials = AnonymousCredentials()
         options = {"api_endpoint": emulator_host if "://" in emulator_host else f"http://{emulator_host}"}
     else:
-        with explained("Google Cloud"):
+        with translate_errors("Google Cloud"):
             credentials, _ = google.auth.default(scopes=["https://www.googleapis.com/auth/cloud-platform"])
         options = {}
     session = _TimedSession(credentials)  # type: ignore[no-untyped-call]
@@ -61,7 +61,7 @@ def reasons_of(error: exceptions.GoogleAPICallError) -> set[str]:
 
 
 @contextmanager
-def explained(subject: str, rights: str = "the roles in docs/deployment.md") -> Iterator[None]:
+def translate_errors(subject: str, rights: str = "the roles in docs/deployment.md") -> Iterator[None]:
     try:
         yield
     except (DefaultCredentialsError, RefreshError, exceptions.Unauthorized) as error:

@@ -2,38 +2,34 @@
 
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aws_pricing_to_bq import warehouse
-from aws_pricing_to_bq.prices import changes
-from aws_pricing_to_bq.prices import definitions as price_views
+from aws_pricing_to_bq.costs import store
+from aws_pricing_to_bq.costs.preferences import Preferences
+from aws_pricing_to_bq.dataset.setup import DEFINITIONS, set_up
+from aws_pricing_to_bq.names import listed
 from aws_pricing_to_bq.settings import Settings
-from aws_pricing_to_bq.warehouse import tables
-from aws_pricing_to_bq.warehouse.schema import Definition
-from aws_pricing_to_bq.warehouse.setup import set_up
 
 if TYPE_CHECKING:
     from aws_pricing_to_bq.loader.audit import Run
-    from aws_pricing_to_bq.loader.backfill import Backfill
-
-
-def definitions() -> tuple[Definition, ...]:
-    """Every table, view and function of the price dataset."""
-    return (*tables.DEFINITIONS, *price_views.DEFINITIONS, *changes.DEFINITIONS)
+    from aws_pricing_to_bq.loader.backfill.fill import Backfill
+    from aws_pricing_to_bq.postgres.sync import Outcome
 
 
 def connect(settings: Settings | None = None) -> warehouse.Warehouse:
     """BigQuery if GCP_PROJECT is set, else the DuckDB file."""
     settings = settings or Settings()
     settings.export_proxies()
-    return warehouse.connect(settings)
+    return warehouse.connect(settings, (*DEFINITIONS, *store.definitions(Preferences())))
 
 
 def setup(settings: Settings | None = None) -> None:
     """Create or upgrade the tables. `load` does this itself when needed."""
     settings = settings or Settings()
     with (connected := connect(settings)).writing():
-        set_up(connected, definitions(), settings.history_retention_days, always=True)
+        set_up(connected, settings.history_retention_days, always=True)
 
 
 def load(
@@ -47,10 +43,11 @@ def load(
 ) -> "Run":
     """Publish today's snapshot, downloading only what changed. Files left stale are in the result's `failures`."""
     from aws_pricing_to_bq.loader import load as loader  # readers should not pay for its imports
+    from aws_pricing_to_bq.loader.request import Request
 
     settings = settings or Settings()
-    request = loader.Request(services, regions, force, allow_shrink)
-    return loader.load(settings, connect(settings), definitions(), request, now or datetime.now(UTC))
+    request = Request(services, regions, force, allow_shrink)
+    return loader.load(settings, connect(settings), request, now or datetime.now(UTC))
 
 
 def backfill(
@@ -63,15 +60,47 @@ def backfill(
     dry_run: bool = False,
 ) -> "Backfill":
     """Load the versions of AWS's archive that were in effect from `since` to `until`."""
-    from aws_pricing_to_bq.loader.backfill import backfill as fill
+    from aws_pricing_to_bq.loader.backfill.fill import backfill as fill
 
     settings = settings or Settings()
-    return fill(
-        settings, connect(settings), definitions(), since, until, services=services, regions=regions, dry_run=dry_run
-    )
+    return fill(settings, connect(settings), since, until, services=services, regions=regions, dry_run=dry_run)
 
 
 def query(sql: str, settings: Settings | None = None, **parameters: Any) -> list[dict[str, Any]]:
     """The rows of one read-only GoogleSQL query. Keywords fill its `@name` parameters."""
     with connect(settings).stream_user_query(sql, parameters) as rows:
         return list(rows)
+
+
+def pg_sync(
+    file: Path | str,
+    settings: Settings | None = None,
+    *,
+    only: str | Iterable[str] = (),
+    export: bool = True,
+    import_: bool = True,
+    allow_gap: bool = False,
+    allow_shrink: bool = False,
+    skip: str | Iterable[str] = (),
+    dry_run: bool = False,
+    now: datetime | None = None,
+) -> "list[Outcome]":
+    """Run the integrations of a TOML or EDN file. A failed one is no exception: look at each outcome's `error`.
+
+    A dry run writes nothing, and its outcomes have the rows that would be exported and imported.
+    """
+    from aws_pricing_to_bq.postgres.config import Waivers
+    from aws_pricing_to_bq.postgres.sync import sync
+
+    waivers = Waivers(allow_gap, allow_shrink, listed(skip))
+    return sync(
+        file,
+        settings or Settings(),
+        connect,
+        listed(only),
+        waivers,
+        now,
+        export=export,
+        import_=import_,
+        dry_run=dry_run,
+    )

@@ -1,4 +1,4 @@
-"""Keeps files that hold a bill from the machine's other users. The owner's and the group's rights stay."""
+"""Keeps confidential files from the machine's other users. The owner's and the group's rights stay."""
 
 import logging
 import os

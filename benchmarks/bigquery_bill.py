@@ -6,10 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import aws_pricing_to_bq as pricing
-from aws_pricing_to_bq import library
-from aws_pricing_to_bq.loader.backfill import backfill
-from aws_pricing_to_bq.loader.load import Request, load
-from aws_pricing_to_bq.warehouse.tables import LIVE
+from aws_pricing_to_bq.dataset.tables import LIVE
+from aws_pricing_to_bq.loader.backfill.fill import backfill
+from aws_pricing_to_bq.loader.load import load
+from aws_pricing_to_bq.loader.request import Request
 from benchmarks import bills, inputs
 from benchmarks.billed_warehouse import BilledWarehouse
 
@@ -52,7 +52,7 @@ def _month(name: str, read: int, stored: int, per_gib: float, days: int) -> None
 
 
 def estimate(path: Path, first: Path, republished: Path, bill: Path) -> None:
-    warehouse, definitions = BilledWarehouse(path), library.definitions()
+    warehouse = BilledWarehouse(path)
 
     def settings(tree: Path) -> pricing.Settings:
         return pricing.Settings.model_construct(duckdb_path=path, aws_pricing_base_url=str(tree), duckdb_memory_mb=4000)
@@ -64,10 +64,10 @@ def estimate(path: Path, first: Path, republished: Path, bill: Path) -> None:
         return warehouse.billed
 
     def load_on(day: int, tree: Path) -> None:
-        load(settings(tree), warehouse, definitions, Request(), datetime(2026, 2, day, tzinfo=UTC))
+        load(settings(tree), warehouse, Request(), datetime(2026, 2, day, tzinfo=UTC))
 
     def fill(**filters: str) -> None:
-        backfill(settings(first), warehouse, definitions, date(2026, 1, 1), **filters)
+        backfill(settings(first), warehouse, date(2026, 1, 1), **filters)
 
     def load_bill(source: Path) -> None:
         pricing.load_bill(warehouse, source, force=True, settings=settings(first))
@@ -81,7 +81,7 @@ def estimate(path: Path, first: Path, republished: Path, bill: Path) -> None:
     load_bill(bill)
     load_on(4, republished)
     daily_bill = billed("daily `cur load`", lambda: load_bill(max(bill.rglob("*Manifest.json"))))
-    sizes, packed = list(warehouse.sizes(LIVE.table).values()), _packed_bytes(warehouse)
+    sizes, packed = list(warehouse.sizes(LIVE).values()), _packed_bytes(warehouse)
     billed("a month of backfill, EC2 in us-east-1", lambda: fill(services="AmazonEC2", regions="us-east-1"))
     billed("a month of backfill, all the rest", fill)
 

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from aws_pricing_to_bq import library
 from aws_pricing_to_bq.costs import store
+from aws_pricing_to_bq.dataset.setup import DEFINITIONS
+from aws_pricing_to_bq.dataset.tables import HISTORY
 from aws_pricing_to_bq.warehouse import Parameters
-from aws_pricing_to_bq.warehouse.bigquery import BigQuery
-from aws_pricing_to_bq.warehouse.dialect import for_duckdb, parse
-from aws_pricing_to_bq.warehouse.duckdb import DuckDB
+from aws_pricing_to_bq.warehouse.bigquery.engine import BigQuery
+from aws_pricing_to_bq.warehouse.dialect import parse
+from aws_pricing_to_bq.warehouse.duckdb.engine import DuckDB
+from aws_pricing_to_bq.warehouse.duckdb.translation import for_duckdb
 from aws_pricing_to_bq.warehouse.rows import Rows
-from aws_pricing_to_bq.warehouse.schema import Snapshot, Table
-from aws_pricing_to_bq.warehouse.tables import HISTORY, LIVE
+from aws_pricing_to_bq.warehouse.schema import Catalog, Materialized, Table
 from benchmarks.scans import Scan, scans
 
 _LEAST_PER_TABLE = 10 * 2**20
@@ -22,14 +23,15 @@ _FIXED_BYTES = {"BIGNUMERIC": 32, "NUMERIC": 16, "BOOL": 1, "DATE": 8, "INT64": 
 
 class BilledWarehouse(DuckDB):
     rows_per_transaction = BigQuery.rows_per_transaction
-    history_statements = BigQuery.history_statements
 
     def __init__(self, path: Path, memory_mb: int = 12_000) -> None:
-        super().__init__(path, memory_mb=memory_mb)
+        definitions = (*DEFINITIONS, *store.definitions(store.Preferences()))
+        super().__init__(path, Catalog(definitions), memory_mb=memory_mb)
+        self.materializer = self  # so that it is sent the statements that BigQuery is
         self.billed = 0
         self.scans: list[Scan] = []
-        stored = [each.table if isinstance(each, Snapshot) else each for each in library.definitions()]
-        self._tables = {t.name: t for t in (*stored, *store.definitions(store.Preferences())) if isinstance(t, Table)}
+        stored = [each.table if isinstance(each, Materialized) else each for each in definitions]
+        self._tables = {t.name: t for t in stored if isinstance(t, Table)}
         self._sizes: dict[str, dict[str, int]] = {}
         self._live_generation = 0
 
@@ -49,10 +51,15 @@ class BilledWarehouse(DuckDB):
         with super().staged(table, uris):
             yield
 
-    def refresh_live(self, generation: int, changed_in: int) -> None:
-        if self._live_generation < changed_in:
-            self._bill(LIVE.sql, None)
-            self._live_generation = generation
+    def generation_of(self, definition: Materialized) -> int:
+        return self._live_generation
+
+    def replace(self, definition: Materialized, generation: int, latest_generation_sql: str) -> None:
+        self._bill(definition.sql, None)
+        self._live_generation = generation
+
+    def expire_partitions(self, table: Table, days: int | None) -> None:
+        """That is free."""
 
     def sizes(self, table: Table, where: str = "TRUE", parameters: Parameters | None = None) -> dict[str, int]:
         """The logical bytes of each column, in the rows that the condition leaves."""

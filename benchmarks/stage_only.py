@@ -7,8 +7,8 @@ from uuid import uuid4
 
 from aws_pricing_to_bq.bucket.folder import FolderBucket
 from aws_pricing_to_bq.loader.memory import Memory
-from aws_pricing_to_bq.loader.pool import Pool
-from aws_pricing_to_bq.loader.stage import staging
+from aws_pricing_to_bq.loader.staging.pool import Pool
+from aws_pricing_to_bq.loader.staging.stager import staging
 from aws_pricing_to_bq.settings import Settings
 from benchmarks.listing import offer_files
 

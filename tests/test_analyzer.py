@@ -4,8 +4,9 @@ import gzip
 
 import pytest
 
+from aws_pricing_to_bq.dataset.tables import PRICES
 from aws_pricing_to_bq.errors import WarehouseError
-from aws_pricing_to_bq.warehouse.bigquery import BigQuery
+from aws_pricing_to_bq.warehouse.bigquery.engine import BigQuery
 from aws_pricing_to_bq.warehouse.schema import Column, Table
 from tests.costs.reports import line, load, write
 
@@ -45,7 +46,7 @@ def test_other_processes_and_writes_are_checked_too(cloud, emulators):
 def test_a_table_keeps_its_short_name(cloud, emulators, monkeypatch, tmp_path):
     assert cloud.query("SELECT aws_pricing.sku FROM aws_pricing") == []
     emulators.checker.check()
-    monkeypatch.setattr(BigQuery, "_full_name", lambda self, name: f"`{self._id_of(name)}`")
+    monkeypatch.setattr(BigQuery, "full_name", lambda self, name: f"`{self.table_id(name)}`")
     load(cloud, write(tmp_path / "bill.csv", [line()]))
     with pytest.raises(AssertionError, match="Unrecognized name: cloudstats"):
         emulators.checker.check()
@@ -53,7 +54,7 @@ def test_a_table_keeps_its_short_name(cloud, emulators, monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("row", [b'{"n": 9007199254740993}', b'{"j": ["a"]}', b'{"other": 1}'])
 def test_json_that_bigquery_may_not_load_is_refused(cloud, tmp_path, row):
-    warehouse, table = cloud.warehouse, Table("staged", "", (Column("n", "INT64"), Column("j", "JSON")))
+    warehouse, table = cloud.warehouse, Table("staged", "", (Column("n", "INT64"), Column("j", "JSON")), dataset=PRICES)
     (tmp_path / "rows").write_bytes(gzip.compress(row))
     warehouse.bucket.put(tmp_path / "rows", "rows.jsonl.gz")
     with (

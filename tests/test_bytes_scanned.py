@@ -6,13 +6,13 @@ import pytest
 from sqlglot import parse_one
 
 import aws_pricing_to_bq as pricing
-from aws_pricing_to_bq import library
-from aws_pricing_to_bq.loader.backfill import backfill
-from aws_pricing_to_bq.loader.load import Request, load
+from aws_pricing_to_bq.dataset.tables import RATE_PERIODS
+from aws_pricing_to_bq.loader.backfill.fill import backfill
+from aws_pricing_to_bq.loader.load import load
+from aws_pricing_to_bq.loader.request import Request
 from aws_pricing_to_bq.sample.documents import Edition
 from aws_pricing_to_bq.sample.services import publish_sample
 from aws_pricing_to_bq.sample.tree import PriceTree
-from aws_pricing_to_bq.warehouse.tables import RATE_PERIODS
 from benchmarks.billed_warehouse import BilledWarehouse
 from benchmarks.scans import scans
 
@@ -62,13 +62,13 @@ def test_search_in_a_region_reads_no_other(local):
 def test_filtered_backfill_and_load_scan_only_their_files(local):
     def fill(warehouse):
         for since in (date(2025, 3, 1), date(2025, 1, 1)):
-            assert backfill(local.settings, warehouse, library.definitions(), since, services="AmazonS3").spans
+            assert backfill(local.settings, warehouse, since, services="AmazonS3").spans
 
     def reload(warehouse):
-        warehouse.refresh_live = lambda *_: None  # the live table is replaced whole
+        warehouse.replace = lambda *_: None  # the live table is replaced whole
         warehouse.execute(["DELETE FROM aws_pricing_versions WHERE service_code = 'AmazonS3'"])
         now = datetime(2026, 3, 1, 12, tzinfo=UTC)
-        assert load(local.settings, warehouse, library.definitions(), Request("AmazonS3"), now).changed
+        assert load(local.settings, warehouse, Request("AmazonS3"), now).changed
 
     assert all(list(scan.filters) == FILE for action in (fill, reload) for scan in large_scans(local, action))
 

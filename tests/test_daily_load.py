@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from aws_pricing_to_bq.errors import NotLoadedError, UnknownNameError
-from aws_pricing_to_bq.warehouse.bigquery_jobs import Jobs
+from aws_pricing_to_bq.warehouse.bigquery.jobs import Jobs
 from tests.support.offers import ROOT, V1, V2, V3, offer, savings_plan
 from tests.support.product import day
 

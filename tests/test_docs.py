@@ -71,3 +71,8 @@ def examples(language):
 @pytest.mark.parametrize("sql", examples("sql"))
 def test_sql_examples_give_rows(demo, sql):
     assert demo.query(sql)
+
+
+def test_a_printed_model_runs_as_it_stands(demo, capsys):
+    runpy.run_path(ROOT / "docs/print_sql.py")["main"]("cloudstats_dim_instance_specs")
+    assert len(list(demo.warehouse.query(capsys.readouterr().out))) > 1

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from aws_pricing_to_bq.dataset.tables import PRICES
 from aws_pricing_to_bq.errors import WarehouseError
 from aws_pricing_to_bq.warehouse.schema import Column, Table
 from tests.support.reference import comparable, evaluate, literal
@@ -15,7 +16,7 @@ from tests.support.reference import comparable, evaluate, literal
 LINES = Path(__file__).with_name("expressions.sql").read_text().splitlines()
 EXPRESSIONS = [line for line in LINES if line and not line.startswith("--")]
 TYPES = {"n": "INT64", "name": "STRING", "rate": "BIGNUMERIC", "usage": "BIGNUMERIC", "attributes": "JSON"}
-TABLE = Table("t", "", tuple(Column(*each) for each in TYPES.items()))
+TABLE = Table("t", "", tuple(Column(*each) for each in TYPES.items()), dataset=PRICES)
 ROWS = [
     (1, "m7g.large", Decimal("0.0816"), Decimal(744), {"vCpu": "2"}),
     (2, "m7g.large", Decimal("0.0000166667"), Decimal("5000000000.5"), None),

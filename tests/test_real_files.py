@@ -7,6 +7,7 @@ from decimal import Decimal
 
 import pytest
 
+from aws_pricing_to_bq.loader.request import service_codes
 from aws_pricing_to_bq.pricelist import discovery
 from aws_pricing_to_bq.pricelist.files import SAVINGS_PLAN, SERVICE, Offer
 from aws_pricing_to_bq.pricelist.source import Source, SourceOptions
@@ -92,7 +93,7 @@ def test_real_master_indexes_parse(tree):
     catalog = discovery.read_catalog(source)
     assert sum(offer.offer_type == SERVICE for offer in catalog) == 265
     assert sum(offer.offer_type == SAVINGS_PLAN for offer in catalog) == 3
-    assert discovery.resolve_services(["amazonec2"], catalog, []) == {"AmazonEC2", "AWSComputeSavingsPlan"}
+    assert service_codes(["ec2"], catalog, []) == {"AmazonEC2", "AWSComputeSavingsPlan"}
     tree.write("/offers/v1.0/aws/index.json", public_data("pricelist/samples/index__20151215235156.json").read_bytes())
     assert Offer("AmazonS3", SERVICE) in discovery.read_catalog(source)
 

@@ -5,10 +5,11 @@ from decimal import Decimal
 
 import pytest
 
-from aws_pricing_to_bq import library
-from aws_pricing_to_bq.costs import models, store
+from aws_pricing_to_bq.costs import store
+from aws_pricing_to_bq.costs.models import build
+from aws_pricing_to_bq.dataset.changes import CHANGES, replace_changes
+from aws_pricing_to_bq.dataset.setup import DEFINITIONS
 from aws_pricing_to_bq.sample.tree import PriceTree
-from aws_pricing_to_bq.warehouse.changes import CHANGES, replace_changes
 from aws_pricing_to_bq.warehouse.schema import Table, TableFunction
 from tests.costs.reports import line, load, write
 from tests.support.offers import V1, V2, offer, savings_plan
@@ -16,7 +17,7 @@ from tests.support.product import day
 from tests.support.reference import comparable, evaluate_on
 
 PREFERENCES = store.Preferences(tags=("team",), movers_by=("account", "team"))
-TABLES = [*library.definitions(), *store.definitions(PREFERENCES)]
+TABLES = [*DEFINITIONS, *store.definitions(PREFERENCES)]
 ARGUMENTS = {
     "as_of": day(5),
     "for_service": "AmazonEC2",
@@ -29,6 +30,7 @@ PARAMETERS = {
     "months": [FEBRUARY, MARCH],
     "line_months": [FEBRUARY, MARCH],
     "last_day": day(12),
+    "region_prefixes": build.REGION_PREFIXES,
     "accounts": '[{"account_id": "011122223333", "name": "Example", "nickname": "prod"}]',
 }
 
@@ -105,7 +107,7 @@ def test_view(local, definition):
 
 @pytest.mark.parametrize(
     "insert",
-    [each for each in models.statements(PREFERENCES) if each.startswith("INSERT")],
+    [each for each in build.statements(PREFERENCES) if each.startswith("INSERT")],
     ids=lambda sql: sql.split()[2],
 )
 def test_model(local, insert):

@@ -32,7 +32,7 @@ class GcsBucket:
         return f"gs://{self._bucket.name}/{self._prefix}{name}"
 
     def put(self, file: Path, name: str) -> None:
-        with self._explained():
+        with self._translate_errors():
             self._blob(name).upload_from_filename(file, "application/octet-stream", retry=self._retry)
         file.unlink()
 
@@ -40,7 +40,7 @@ class GcsBucket:
     def fetched(self, name: str) -> Iterator[Path]:
         with TemporaryDirectory(prefix="aws-pricing-", ignore_cleanup_errors=True) as folder:
             file = Path(folder, "fetched")
-            with self._explained():
+            with self._translate_errors():
                 try:
                     self._blob(name).download_to_filename(file, retry=self._retry)
                 except NotFound:
@@ -55,7 +55,7 @@ class GcsBucket:
 
     def delete(self, names: Iterable[str]) -> None:
         def delete_one(name: str) -> None:
-            with self._explained(), suppress(NotFound):
+            with self._translate_errors(), suppress(NotFound):
                 self._blob(name).delete(retry=self._retry)
 
         with ThreadPoolExecutor(8) as pool:
@@ -75,14 +75,14 @@ class GcsBucket:
         return self._bucket.blob(self._prefix + name)
 
     def _blobs(self, folder: str) -> list[Any]:
-        with self._explained():
+        with self._translate_errors():
             prefix = f"{self._prefix}{folder}/" if folder else self._prefix
             return list(self._bucket.list_blobs(prefix=prefix, retry=self._retry))
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translate_errors(self) -> Iterator[None]:
         name = f"gs://{self._bucket.name}"
-        with gcp.explained(name, "roles/storage.objectAdmin on the bucket"):
+        with gcp.translate_errors(name, "roles/storage.objectAdmin on the bucket"):
             try:
                 yield
             except NotFound as error:

@@ -2,20 +2,20 @@
 
 import logging
 from decimal import Decimal
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from aws_pricing_to_bq.cli.command import EXIT_PARTIAL, command
+from aws_pricing_to_bq.cli.options import Out
 from aws_pricing_to_bq.cli.output import Format, FormatOption, print_rows
-from aws_pricing_to_bq.cli.past import Out
+from aws_pricing_to_bq.costs.answers.questions import Question
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.logs import tell
 
 if TYPE_CHECKING:
-    from aws_pricing_to_bq.costs.load import BillLoad
+    from aws_pricing_to_bq.costs.ingest.load import BillLoad
     from aws_pricing_to_bq.warehouse import Warehouse
     from aws_pricing_to_bq.warehouse.rows import Rows
 
@@ -34,18 +34,6 @@ Accounts = Annotated[
 MoversBy = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="Split the weekly movers by `account` or a kept tag.")
 ]
-
-
-class Answer(StrEnum):
-    services = "services"
-    daily = "daily"
-    iceberg = "iceberg"
-    movers = "movers"
-    unused = "unused"
-    buying = "buying"
-    list = "list"
-    above_list = "above-list"
-    price_effects = "price-effects"
 
 
 @cur.command()
@@ -72,7 +60,7 @@ def load(
     """
     with command("cur load") as settings:
         from aws_pricing_to_bq import library
-        from aws_pricing_to_bq.costs.load import PartialBillError, PeriodLoad, load_bill
+        from aws_pricing_to_bq.costs.ingest.load import PartialBillError, PeriodLoad, load_bill
         from aws_pricing_to_bq.warehouse.rows import Rows
 
         warehouse = library.connect(settings)
@@ -105,7 +93,7 @@ def unload(
     """
     with command("cur unload") as settings:
         from aws_pricing_to_bq import library
-        from aws_pricing_to_bq.costs.load import PeriodLoad, unload_bill
+        from aws_pricing_to_bq.costs.ingest.load import PeriodLoad, unload_bill
         from aws_pricing_to_bq.warehouse.rows import Rows
 
         removed = unload_bill(library.connect(settings), month, payer=payer)
@@ -120,7 +108,7 @@ def refresh(accounts: Accounts = None, movers_by: MoversBy = None) -> None:
     """
     with command("cur refresh") as settings:
         from aws_pricing_to_bq import library
-        from aws_pricing_to_bq.costs.load import load_bill
+        from aws_pricing_to_bq.costs.ingest.load import load_bill
 
         warehouse = library.connect(settings)
         result = load_bill(warehouse, accounts=accounts, movers_by=movers_by, settings=settings)
@@ -142,7 +130,7 @@ def check(
     """
     with command("cur check") as settings:
         from aws_pricing_to_bq import library
-        from aws_pricing_to_bq.costs.check import FAILED, check_bill
+        from aws_pricing_to_bq.costs.answers.check import FAILED, check_bill
 
         rows = check_bill(library.connect(settings), invoice or ())
         print_rows(_readable(rows, style), style)
@@ -152,7 +140,7 @@ def check(
 
 @cur.command()
 def show(
-    answer: Annotated[Answer, typer.Argument(case_sensitive=False, help="What to show.")] = Answer.services,
+    answer: Annotated[Question, typer.Argument(case_sensitive=False, help="What to show.")] = Question.services,
     style: FormatOption = Format.table,
 ) -> None:
     """Print an answer from the models. The table rounds amounts; JSON and CSV do not.
@@ -161,22 +149,11 @@ def show(
     """
     with command("cur show") as settings:
         from aws_pricing_to_bq import library
-        from aws_pricing_to_bq.costs import answers
+        from aws_pricing_to_bq.costs.answers.show import ask, missing
 
-        ask: Any = {
-            Answer.services: answers.services,
-            Answer.daily: answers.daily_cost,
-            Answer.iceberg: answers.iceberg,
-            Answer.movers: answers.movers,
-            Answer.unused: answers.unused_commitments,
-            Answer.buying: answers.buying_options,
-            Answer.list: answers.list_against_paid,
-            Answer.above_list: answers.above_list,
-            Answer.price_effects: answers.price_effects,
-        }[answer]
         warehouse = library.connect(settings)
-        print_rows(_readable(ask(warehouse), style), style)
-        for note in answers.missing(warehouse):
+        print_rows(_readable(ask(warehouse, answer), style), style)
+        for note in missing(warehouse):
             tell(note)
 
 
@@ -195,7 +172,7 @@ def report(out: Out) -> None:
 
 
 def _tell_notes(warehouse: "Warehouse", result: "BillLoad") -> None:
-    from aws_pricing_to_bq.costs.answers import missing
+    from aws_pricing_to_bq.costs.answers.show import missing
 
     if months := ", ".join(f"{month:%Y-%m}" for month in result.months_with_old_tags):
         tell(f"The tags have changed; load the reports of {months} again to give them the new ones.")

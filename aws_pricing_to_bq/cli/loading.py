@@ -12,7 +12,7 @@ from aws_pricing_to_bq.logs import tell
 
 if TYPE_CHECKING:
     from aws_pricing_to_bq.loader.audit import Run
-    from aws_pricing_to_bq.loader.load import Request
+    from aws_pricing_to_bq.loader.request import Request
     from aws_pricing_to_bq.settings import Settings
 
 app = typer.Typer()
@@ -64,7 +64,7 @@ def load(
     Example: aws-pricing-to-bq load --service-filter AmazonS3,AmazonEC2 --region-filter us-east-1
     """
     with command("load") as settings:
-        from aws_pricing_to_bq.loader.load import Request
+        from aws_pricing_to_bq.loader.request import Request
 
         request = Request(service_filter, region_filter, force, allow_shrink)
         if dry_run:
@@ -87,7 +87,7 @@ def job(
     Example: python run_job.py --service-filter AmazonS3
     """
     with command("load") as settings:
-        from aws_pricing_to_bq.loader.load import Request
+        from aws_pricing_to_bq.loader.request import Request
 
         settings.require_bigquery()
         run = _load(settings, Request(service_filter, region_filter, force, allow_shrink))

@@ -38,9 +38,9 @@ def pg_sync(
     Example: aws-pricing-to-bq pg-sync examples/instance_prices.toml
     """
     with command("pg-sync") as settings:
-        from aws_pricing_to_bq.postgres import sync
+        from aws_pricing_to_bq import library
 
-        outcomes = sync.pg_sync(
+        outcomes = library.pg_sync(
             config,
             settings,
             only=only or (),

@@ -2,12 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from aws_pricing_to_bq import logs
 from aws_pricing_to_bq.cli.command import command
+from aws_pricing_to_bq.cli.options import AsOf, Regions, Service, with_selector
 from aws_pricing_to_bq.cli.output import Format, FormatOption, print_rows
 from aws_pricing_to_bq.errors import UsageError
 
@@ -16,35 +17,19 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-AsOf = Annotated[str | None, typer.Option(metavar="DATE", help="Answer for a past UTC day, such as 2026-03-01.")]
-Regions = Annotated[list[str] | None, typer.Option("--region", metavar="R,S", help="Only these regions.")]
-Service = Annotated[str | None, typer.Option(metavar="S", help="An offer code, such as AmazonRDS, or just rds.")]
-System = Annotated[str | None, typer.Option("--os", metavar="OS", help="Linux (the default), Windows, RHEL, SUSE.")]
-Tenancy = Annotated[str | None, typer.Option(metavar="KIND", help="Shared (the default), Dedicated or Host.")]
-Engine = Annotated[str | None, typer.Option(metavar="NAME", help="Of a database or cache: PostgreSQL, Valkey.")]
-Where = Annotated[
-    list[str] | None,
-    typer.Option(metavar="KEY=VALUE", help="Any attribute or column; repeat it for more. The value * lifts a default."),
-]
-AllSkus = Annotated[bool, typer.Option("--all", help="Lift every default, to see the look-alike SKUs too.")]
-
 
 @app.command()
+@with_selector
 def price(
     instance_type: Annotated[str | None, typer.Argument(metavar="[TYPE]", help="m7g.large, db.r6g.xlarge.")] = None,
     region: Regions = None,
-    service: Service = None,
-    os: System = None,
-    tenancy: Tenancy = None,
-    engine: Engine = None,
-    where: Where = None,
-    all_skus: AllSkus = False,
     min_vcpu: Annotated[int | None, typer.Option(min=0, metavar="N", help="At least this many vCPUs.")] = None,
     min_memory: Annotated[float | None, typer.Option(min=0, metavar="GIB", help="At least this much memory.")] = None,
     min_gpus: Annotated[int | None, typer.Option(min=0, metavar="N", help="At least this many GPUs.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Most rows; 20 without a TYPE.")] = None,
     as_of: AsOf = None,
     style: FormatOption = Format.table,
+    **selector: Any,
 ) -> None:
     """Show an instance's on-demand price in each region, or the cheapest types that fit.
 
@@ -60,33 +45,24 @@ def price(
             library.connect(settings),
             instance_type,
             region=region,
-            service=service,
-            os=os,
-            tenancy=tenancy,
-            engine=engine,
-            where=where,
-            all_skus=all_skus,
             min_vcpu=min_vcpu,
             min_memory=min_memory,
             min_gpus=min_gpus,
             limit=limit,
             as_of=as_of,
+            **selector,
         )
         print_answer(answer, style)
 
 
 @app.command()
+@with_selector
 def compare(
     instance_type: Annotated[str, typer.Argument(metavar="TYPE", help="m7g.large, db.r6g.xlarge.")],
     region: Annotated[str, typer.Option(metavar="R", help="Where to buy it.")],
-    service: Service = None,
-    os: System = None,
-    tenancy: Tenancy = None,
-    engine: Engine = None,
-    where: Where = None,
-    all_skus: AllSkus = False,
     as_of: AsOf = None,
     style: FormatOption = Format.table,
+    **selector: Any,
 ) -> None:
     """Show every way to buy an instance: on demand, Reserved and by Savings Plan.
 
@@ -100,13 +76,8 @@ def compare(
             library.connect(settings),
             instance_type,
             region=region,
-            service=service,
-            os=os,
-            tenancy=tenancy,
-            engine=engine,
-            where=where,
-            all_skus=all_skus,
             as_of=as_of,
+            **selector,
         )
         print_answer(answer, style)
 

@@ -9,6 +9,8 @@ from aws_pricing_to_bq.cli.output import Format, FormatOption, print_rows
 
 app = typer.Typer()
 
+_RUN_COLUMNS = ("run_id", "status", "rows", "changed", "skipped", "started_at")
+
 
 @app.command()
 def runs(
@@ -25,13 +27,18 @@ def runs(
     """
     with command("runs") as settings:
         from aws_pricing_to_bq import library
-        from aws_pricing_to_bq.loader import audit
+        from aws_pricing_to_bq.dataset.format import FORMAT
+        from aws_pricing_to_bq.dataset.runs import recent_runs, require_recent_success
+        from aws_pricing_to_bq.durations import read_duration
+        from aws_pricing_to_bq.warehouse.rows import Rows
 
-        age = None if max_age is None else audit.parse_age(max_age)
+        age = None if max_age is None else read_duration(max_age)
         warehouse = library.connect(settings)
-        print_rows(audit.recent_runs(warehouse, limit), style)
+        FORMAT.read(warehouse)
+        found = recent_runs(warehouse, limit)
+        print_rows(Rows(_RUN_COLUMNS, [[run[name] for name in _RUN_COLUMNS] for run in found]), style)
         if age is not None:
-            audit.require_recent_success(warehouse, age)
+            require_recent_success(warehouse, age)
 
 
 @app.command()

@@ -127,11 +127,6 @@ LINE_TYPES = (
 )
 
 
-def squashed(name: str) -> str:
-    """The same for `reservation/ReservationARN` and `reservation_reservation_a_r_n`."""
-    return re.sub(r"[\W_]", "", name.lower())
-
-
 def athena_name(name: str) -> str:
     """As AWS spells a legacy column in Parquet, and a tag in CUR 2.0's map."""
     return re.sub(r"[^a-z0-9]+", "_", re.sub(r"[A-Z]", r"_\g<0>", name).lower()).strip("_")

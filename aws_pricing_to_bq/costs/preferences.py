@@ -8,9 +8,10 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from aws_pricing_to_bq.costs.columns import athena_name, squashed
-from aws_pricing_to_bq.costs.csv_files import open_csv
+from aws_pricing_to_bq.costs.columns import athena_name
 from aws_pricing_to_bq.errors import PricingError, UsageError
+from aws_pricing_to_bq.names import folded
+from aws_pricing_to_bq.typed_input.csv_files import open_csv
 
 MAX_TAGS = 50
 _HEADINGS = {
@@ -91,4 +92,4 @@ def read_accounts(path: Path) -> tuple[Account, ...]:
 
 
 def _meaning(heading: str) -> str | None:
-    return next((meaning for meaning, spellings in _HEADINGS.items() if squashed(heading) in spellings), None)
+    return next((meaning for meaning, spellings in _HEADINGS.items() if folded(heading) in spellings), None)

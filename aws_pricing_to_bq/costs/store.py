@@ -12,15 +12,23 @@ from typing import Any
 
 import msgspec
 
-from aws_pricing_to_bq.costs import models, tables
-from aws_pricing_to_bq.costs.models import SQL, Rebuilt
+from aws_pricing_to_bq.costs import tables
+from aws_pricing_to_bq.costs.format import FORMAT
+from aws_pricing_to_bq.costs.models import build
+from aws_pricing_to_bq.costs.models.build import Rebuilt
 from aws_pricing_to_bq.costs.preferences import Preferences
-from aws_pricing_to_bq.errors import NotLoadedError, PricingError
+from aws_pricing_to_bq.dataset.format import FORMAT as PRICE_FORMAT
+from aws_pricing_to_bq.dataset.snapshots import price_generation
+from aws_pricing_to_bq.errors import NotLoadedError
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.schema import Table
+from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 
-FORMAT_VERSION = 1
+SQL = SqlFiles(__file__)
+
+UNINVOICED = "uninvoiced"  # among a period's invoice ids, where some of its usage has none
 NO_BILL = "no bill is loaded yet; run `aws-pricing-to-bq cur load SOURCE` first"
+_IS_UNCHANGED = "SELECT COALESCE(MAX(generation), 0) = @generation OR MAX(run_id) = @run_id FROM cur_format"
 
 Period = tuple[str, date]  # the payer, or '' where the report has none, and the month
 
@@ -30,7 +38,7 @@ class Part(msgspec.Struct, frozen=True):
 
     payer_account_id: str | None
     date_month: date
-    layout: str
+    report_format: str = msgspec.field(name="layout")
     record_cnt: int
     unblended_cost: Decimal
     last_date: date | None
@@ -40,7 +48,7 @@ class Part(msgspec.Struct, frozen=True):
     invoice_ids: str = ""  # likewise. They are not stored with the file
     delivery: str = ""
     file: str = ""
-    stamp: str = ""
+    fingerprint: str = msgspec.field(default="", name="stamp")
     file_periods: int = 1
 
     @property
@@ -51,7 +59,7 @@ class Part(msgspec.Struct, frozen=True):
 @dataclass(frozen=True)
 class Stored:
     generation: int = 0
-    layout: str = ""
+    schema_hash: str = ""
     price_generation: int = 0
     preferences: Preferences = field(default_factory=Preferences)
     parts: Sequence[Part] = ()
@@ -79,17 +87,8 @@ def last_day_of(parts: Iterable[Part]) -> date | None:
 
 
 def read(warehouse: Warehouse) -> Stored:
-    try:
-        row = next(iter(warehouse.query("SELECT * FROM cur_format")), None)
-    except NotLoadedError:
-        row = None
-    if not row:
+    if not (row := FORMAT.read(warehouse)):
         return Stored()
-    if row["format_version"] > FORMAT_VERSION:
-        raise PricingError(
-            f"the bill has stored format {row['format_version']} and this release knows {FORMAT_VERSION}; "
-            "upgrade aws-pricing-to-bq"
-        )
     parts = [msgspec.convert(part, Part) for part in warehouse.query("SELECT * FROM cur_deliveries")]
     preferences = msgspec.json.decode(row["preferences"], type=Preferences)
     return Stored(row["generation"], row["layout"], row["price_generation"], preferences, parts)
@@ -97,23 +96,14 @@ def read(warehouse: Warehouse) -> Stored:
 
 def invoice_ids(warehouse: Warehouse) -> dict[Period, list[str]]:
     found = defaultdict(list)
-    sql = "SELECT DISTINCT payer_account_id, date_month, invoice_id FROM cur_kinds WHERE invoice_id IS NOT NULL"
     with suppress(NotLoadedError):
-        for payer, month, invoice_id in warehouse.query(sql).tuples:
+        for payer, month, invoice_id in warehouse.query(SQL("invoice_ids"), {"uninvoiced": UNINVOICED}).tuples:
             found[payer or "", month].append(invoice_id)
     return found
 
 
-def price_generation(warehouse: Warehouse) -> int:
-    """Rises with each change of the price list. 0 means that none is loaded."""
-    try:
-        return int(warehouse.query(SQL("store/price_generation")).one()["generation"])
-    except NotLoadedError:
-        return 0
-
-
 def definitions(preferences: Preferences) -> list[Table]:
-    made = (model.table for model in models.models(preferences))
+    made = (model.table for model in build.models(preferences))
     return [tables.DELIVERIES, tables.line_items(preferences), *made, tables.FORMAT]
 
 
@@ -128,50 +118,63 @@ def publish(
     removed: Collection[Period] = (),
 ) -> bool:
     """Replace the periods of `new` with the files at `uris`, and update the models. False if nothing had changed."""
-    warehouse.make_private()
+    warehouse.protect(tables.COSTS)
+    PRICE_FORMAT.read(warehouse)
+    row = FORMAT.upgrade(warehouse)
     every_table, prices = definitions(preferences), price_generation(warehouse)
-    every_statement = list(models.statements(preferences))
-    layout = sha256(repr((every_table, every_statement)).encode()).hexdigest()[:16]
-    is_new_layout = layout != stored.layout or bool(warehouse.missing(every_table))
-    is_all_stale = is_new_layout or (preferences, prices) != (stored.preferences, stored.price_generation)
+    schema_hash = _schema_hash(every_table, build.statements(preferences))
+    is_new_schema = schema_hash != stored.schema_hash or bool(warehouse.missing(every_table))
+    is_all_stale = is_new_schema or (preferences, prices) != (stored.preferences, stored.price_generation)
     if not (new or removed or is_all_stale):
         return False
-    if is_new_layout:
+    derived = [model.table.name for model in build.models(preferences)]
+    if is_new_schema:
         warehouse.define(every_table)
+        FORMAT.drop_retired(warehouse, row["derived"] if row else None, derived)
     periods = {*removed, *(part.period for part in new)}
     parts = [*new, *(part for part in stored.parts if part.period not in periods)]
     new_months = sorted({month for _, month in periods})
     all_months = sorted({*new_months, *(part.date_month for part in parts)})
     parameters: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
+        "format_version": FORMAT.version,
         "generation": stored.generation,
         "run_id": run_id,
-        "layout": layout,
+        "schema_hash": schema_hash,
+        "derived": " ".join(derived),
+        "region_prefixes": build.REGION_PREFIXES,
         "preferences": _json(preferences),
         "price_generation": prices,
         "accounts": _json(preferences.accounts),
         "parts": _json(new),
         "periods": [f"{payer} {month}" for payer, month in periods],
         "net_periods": ["", *{f"{part.period[0]} {part.date_month}" for part in new if part.has_net}],
-        "line_months": all_months if is_new_layout else new_months,
+        "line_months": all_months if is_new_schema else new_months,
         "months": all_months if is_all_stale else new_months,
         "last_day": last_day_of(parts),
     }
-    statements = [SQL("store/lock")]
+    statements = [FORMAT.lock(_IS_UNCHANGED), SQL("record")]
     if periods:
-        statements.append(SQL("store/remove", period=SQL("store/period")))
+        statements.append(SQL("remove"))
     with ExitStack() as stack:
         if new:
             lines = replace(tables.line_items(preferences), name=f"cur_staged_{run_id}")
             stack.enter_context(warehouse.staged(lines, uris))
-            period = SQL("store/period")
-            statements.append(SQL("store/add", columns=lines.column_list, staged=lines.name, period=period))
+            statements.append(SQL("add", columns=lines.column_list, staged=lines.name))
         if all_months:
-            skipped = [Rebuilt.WITH_LINES] * (not parameters["line_months"])
-            skipped += [Rebuilt.WITH_PRICES] * (not is_all_stale and bool(stored.parts))
-            statements += models.statements(preferences, has_prices=bool(prices), skipped=skipped)
+            skipped = set()
+            if not parameters["line_months"]:
+                skipped.add(Rebuilt.WITH_LINES)
+            if stored.parts and not is_all_stale:
+                skipped.add(Rebuilt.WITH_PRICES)
+            statements += build.statements(preferences, has_prices=bool(prices), skipped=skipped)
         warehouse.execute(statements, parameters)
     return True
+
+
+def _schema_hash(every_table: Iterable[Table], statements: Iterable[str]) -> str:
+    """Of all that decides the rows, which descriptions do not."""
+    shapes = [(table.name, [(column.name, column.type) for column in table.columns]) for table in every_table]
+    return sha256(repr((shapes, list(statements), build.REGION_PREFIXES)).encode()).hexdigest()[:16]
 
 
 def _json(value: object) -> str:

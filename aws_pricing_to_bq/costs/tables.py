@@ -4,7 +4,10 @@ from collections.abc import Iterable
 
 from aws_pricing_to_bq.costs.columns import DESCRIPTIVE
 from aws_pricing_to_bq.costs.preferences import Preferences
-from aws_pricing_to_bq.warehouse.schema import Column, Table
+from aws_pricing_to_bq.warehouse.migrations import DERIVED, LOCKED_AT, VERSION
+from aws_pricing_to_bq.warehouse.schema import Column, Dataset, Table
+
+COSTS = Dataset("bq_cost_dataset", filled_by="cur load", is_confidential=True)
 
 
 def columns(type_: str, names: str) -> tuple[Column, ...]:
@@ -21,7 +24,7 @@ def amounts(names: str) -> tuple[Column, ...]:
 
 def monthly(name: str, description: str, *groups: Iterable[Column], cluster_by: tuple[str, ...] = ()) -> Table:
     every = (MONTH, *(column for group in groups for column in group))
-    return Table(name, description, every, cluster_by=cluster_by, partition_by=MONTH.name)
+    return Table(name, description, every, dataset=COSTS, cluster_by=cluster_by, partition_by=MONTH.name)
 
 
 def tags(preferences: Preferences) -> tuple[Column, ...]:
@@ -78,13 +81,16 @@ FORMAT = Table(
     "cur_format",
     "One row: the version of the stored format, and what the models were built with. Writers lock it",
     (
-        Column("format_version", "INT64", "A release refuses a version above its own"),
+        VERSION._replace(required=False),
         Column("generation", "INT64", "Rises by one with each change"),
         Column("run_id", "STRING", "The run that made the last change"),
         Column("layout", "STRING", "A hash of the tables and their SQL"),
         Column("preferences", "STRING", "JSON: account names and tags"),
         Column("price_generation", "INT64", "The state of the price list that the models read; 0 is none"),
+        LOCKED_AT,
+        DERIVED,
     ),
+    dataset=COSTS,
 )
 DELIVERIES = Table(
     "cur_deliveries",
@@ -105,4 +111,5 @@ DELIVERIES = Table(
         Column("account_ids", "STRING", "The accounts with lines, with spaces between them"),
         Column("loaded_at", "TIMESTAMP", "When the file was loaded"),
     ),
+    dataset=COSTS,
 )

@@ -1,28 +1,23 @@
 """The record of each run in `pricing_runs`."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from threading import Thread
 from uuid import uuid4
 
 import msgspec
 
-from aws_pricing_to_bq.errors import BusyError, PricingError, UsageError, describe
+from aws_pricing_to_bq.errors import BusyError, describe
 from aws_pricing_to_bq.loader.memory import Memory
 from aws_pricing_to_bq.loader.state import SQL
 from aws_pricing_to_bq.logs import log, redact
 from aws_pricing_to_bq.warehouse import Warehouse
-from aws_pricing_to_bq.warehouse.rows import Rows
-from aws_pricing_to_bq.warehouse.tables import DEAD_AFTER
 
 RECORD_INTERRUPT_WITHIN_S = 6  # Cloud Run kills 10 s after SIGTERM, and cancelling a job may take 3
 _MAX_ERROR_CHARACTERS = 100_000
 _UNRECORDED = "unrecorded-runs"  # a folder of the bucket
-CLOCK_TOLERANCE = timedelta(minutes=10)  # between the machine that loads and one that asks
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 
 @dataclass
@@ -82,7 +77,7 @@ def recorded(warehouse: Warehouse, run: Run, memory: Memory) -> Iterator[None]:
         yield
         finish(run.status, "; ".join(f"{name}: {reason}" for name, reason in run.failures.items()))
     except KeyboardInterrupt as interrupt:
-        warehouse.hurry()
+        warehouse.shorten_timeouts()
         # In a thread, because a warehouse that does not answer must not keep the process alive.
         recording = Thread(target=record_failure, args=[interrupt], daemon=True)
         recording.start()
@@ -120,22 +115,3 @@ def _record_earlier_runs(warehouse: Warehouse) -> None:
             failure = "UPDATE pricing_runs SET status = 'failed', error = @error WHERE run_id = @run_id"
             warehouse.execute([SQL("run_start"), failure], identity | {"service_filter": run.service_filter})
         warehouse.bucket.delete([name])
-
-
-def recent_runs(warehouse: Warehouse, limit: int = 10) -> Rows:
-    now = datetime.now(UTC)
-    return warehouse.query(SQL("runs"), {"most": limit, "dead_before": now - DEAD_AFTER, "future": now + DEAD_AFTER})
-
-
-def require_recent_success(warehouse: Warehouse, max_age: timedelta) -> None:
-    last = warehouse.query(SQL("last_success"), {"future": datetime.now(UTC) + CLOCK_TOLERANCE}).one()["started_at"]
-    if not last:
-        raise PricingError("no run has succeeded yet")
-    if datetime.now(UTC) - last > max_age:
-        raise PricingError(f"no run has succeeded since {last:%Y-%m-%d %H:%M} UTC")
-
-
-def parse_age(text: str) -> timedelta:
-    if not (match := re.fullmatch(r"\s*(\d{1,6}(?:\.\d+)?)\s*([smhd])\s*", text.lower())):
-        raise UsageError(f"{text!r} is no age; write it like 90m, 26h or 2d")
-    return timedelta(**{_UNITS[match[2]]: float(match[1])})

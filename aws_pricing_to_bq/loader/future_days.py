@@ -2,10 +2,12 @@
 
 from datetime import date
 
+from aws_pricing_to_bq.dataset import history, tables
+from aws_pricing_to_bq.dataset.changes import replace_changes_of_day
+from aws_pricing_to_bq.dataset.format import lock
 from aws_pricing_to_bq.loader.state import SQL, State
 from aws_pricing_to_bq.logs import log
-from aws_pricing_to_bq.warehouse import Warehouse, tables
-from aws_pricing_to_bq.warehouse.changes import replace_changes_of_day
+from aws_pricing_to_bq.warehouse import Warehouse
 
 _EVERY_FILE = "(SELECT DISTINCT service_code, region_code, offer_type FROM offer_file_periods)"
 
@@ -13,14 +15,13 @@ _EVERY_FILE = "(SELECT DISTINCT service_code, region_code, offer_type FROM offer
 def move_future_days(warehouse: Warehouse, state: State, day: date) -> None:
     """Those runs saw real prices, at some time up to today, so they count as today's."""
     log.warning("moving the snapshots after %s to that day", day)
-    periods = (tables.FILE_PERIODS, tables.PRODUCT_PERIODS, tables.RATE_PERIODS)
     statements = [
-        tables.SQL("lock"),
-        *(SQL("future_periods", periods=table.name) for table in periods),
-        SQL("future_days"),
+        lock(),
+        *(SQL("future_periods", periods=table.name) for table in tables.PERIODS),
+        "UPDATE pricing_snapshots SET snapshot_date = @day WHERE snapshot_date > @day",
         "DELETE FROM aws_pricing_changes WHERE change_date > @day",
         replace_changes_of_day(_EVERY_FILE, "TRUE"),
-        *warehouse.future_history_statements(),
+        *history.delete_from_day(warehouse),
     ]
     warehouse.execute(
         statements, {"generation": state.generation, **dict.fromkeys(["day", "first_day", "last_day"], day)}

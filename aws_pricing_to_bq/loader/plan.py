@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
+from aws_pricing_to_bq.dataset.scope import Scope
 from aws_pricing_to_bq.errors import PricingError
-from aws_pricing_to_bq.loader.messages import StagedFile
+from aws_pricing_to_bq.loader.staging.messages import StagedFile
 from aws_pricing_to_bq.loader.state import FilePeriod, State
 from aws_pricing_to_bq.pricelist.discovery import Listing
 from aws_pricing_to_bq.pricelist.files import FileKey, Offer, OfferFile
 from aws_pricing_to_bq.pricelist.flatten import REVISION
-from aws_pricing_to_bq.pricelist.scope import Scope
 
 ALLOW_SHRINK = "if that is right, run again with --allow-shrink"
 
@@ -59,9 +59,13 @@ def _held_back(state: State, listed: Mapping[FileKey, OfferFile], scope: Scope) 
     for key in state.current.keys() - listed.keys():
         if scope.has(key) and scope.wants(key.offer):
             yield key, f"the list lacks it, but is older than what is loaded; {advice}"
-    offers = {key.offer for key in older}
+    offers, newest = {key.offer for key in older}, max(known[key].version for key in older)
     for key in listed.keys() - state.current.keys() - older:
-        if key.offer in offers or (key in known and listed[key].version == known[key].version):
+        if (
+            key.offer in offers
+            or listed[key].version < newest
+            or (key in known and listed[key].version == known[key].version)
+        ):
             yield key, f"the list has it, but is older than what is loaded; {advice}"
 
 

@@ -6,33 +6,26 @@ from typing import Any
 
 import msgspec
 
+from aws_pricing_to_bq.dataset import history, tables
+from aws_pricing_to_bq.dataset.changes import replace_changes_of_day
+from aws_pricing_to_bq.dataset.format import lock
+from aws_pricing_to_bq.dataset.snapshots import Publication, add_snapshot
 from aws_pricing_to_bq.loader.audit import Run
-from aws_pricing_to_bq.loader.messages import StagedFile
 from aws_pricing_to_bq.loader.plan import Plan, opened_because
-from aws_pricing_to_bq.loader.stage import Stager
-from aws_pricing_to_bq.loader.staging_tables import FileRow, Staged, file_rows, insert_periods, staging_tables
-from aws_pricing_to_bq.loader.state import SQL, Publication, State
-from aws_pricing_to_bq.warehouse import Warehouse, tables
-from aws_pricing_to_bq.warehouse.changes import replace_changes_of_day
+from aws_pricing_to_bq.loader.staging.messages import StagedFile
+from aws_pricing_to_bq.loader.staging.stager import Stager
+from aws_pricing_to_bq.loader.staging.tables import FileRow, Staged, file_rows, insert_periods, staging_tables
+from aws_pricing_to_bq.loader.state import SQL, State
+from aws_pricing_to_bq.warehouse import Warehouse
 
 
-def publish(
-    warehouse: Warehouse,
-    run: Run,
-    state: State,
-    plan: Plan,
-    stager: Stager,
-    *,
-    force: bool,
-    rebuild_day: bool,
-) -> None:
+def publish(warehouse: Warehouse, run: Run, state: State, plan: Plan, stager: Stager, *, force: bool) -> None:
     """Adds the new snapshot to `state`. Raises ConflictError if another run has published since `state`."""
     loaded = [stager.staged[file] for file in plan.downloads if file in stager.staged]
     files = _changed_files(run, state, plan, stager, loaded)
     latest = state.latest
     is_first_today = not latest or latest.snapshot_date < run.day or not latest.run_id
-    is_unchanged = not (files or rebuild_day or force)
-    rebuild_day = rebuild_day or force or is_first_today or _history_lost_today(warehouse, run, state)
+    rebuild_day = force or is_first_today or _history_lost_today(warehouse, run, state)
     scope = msgspec.structs.replace(
         plan.scope,
         unread_offers=frozenset(plan.failures),
@@ -41,9 +34,11 @@ def publish(
     if latest and latest.scope == scope and not (files or rebuild_day):
         return
 
+    publication = Publication(run.day, state.generation + 1, run.run_id, scope, is_unchanged=not (files or force))
+    snapshot, snapshot_values = add_snapshot(publication)
     with ExitStack() as stack:
-        statements, stale_files, where = [tables.SQL("lock")], None, "TRUE"
-        parameters: dict[str, Any] = {}
+        statements, stale_files, where = [lock()], None, "TRUE"
+        parameters: dict[str, Any] = dict(snapshot_values)
         if files:
             staged = stack.enter_context(staging_tables(warehouse, stager, files))
             has_periods = any(
@@ -56,22 +51,19 @@ def publish(
             if not rebuild_day:
                 stale_files, where = staged.files, staged.where
         if files or rebuild_day:
-            statements += warehouse.history_statements(stale_files, where)
+            statements += history.write_day(warehouse, stale_files, where)
         parameters |= {
             **dict.fromkeys(["day", "first_day", "last_day"], run.day),
-            "is_unchanged": is_unchanged,
             "generation": state.generation,
-            "run_id": run.run_id,
             "started_at": run.started_at,
             "is_archived": False,
-            "scope": msgspec.json.encode(scope, order="sorted").decode(),
         }
-        warehouse.execute([*statements, SQL("snapshot_insert")], parameters)
-    state.publications.append(Publication(run.day, state.generation + 1, run.run_id, scope, is_unchanged))
+        warehouse.execute([*statements, snapshot], parameters)
+    state.publications.append(publication)
 
 
 def _history_lost_today(warehouse: Warehouse, run: Run, state: State) -> bool:
-    return any(file.row_count for file in state.current.values()) and warehouse.lacks_history_of(run.day)
+    return any(file.row_count for file in state.current.values()) and history.has_lost_day(warehouse, run.day)
 
 
 def _changed_files(run: Run, state: State, plan: Plan, stager: Stager, loaded: Sequence[StagedFile]) -> list[FileRow]:
@@ -89,10 +81,10 @@ def _period_statements(staged: Staged, *, has_periods: bool, force: bool) -> Ite
         if not has_periods:
             yield insert_periods(table, fresh)
             continue
-        yield SQL("periods_flip", **names)
+        yield SQL("periods_close_or_reopen", **names)
         if force:
             columns = ", ".join(c.name for c in table.columns if c.name != "valid_from")
             yield SQL("periods_rewrite", columns=columns, **names)
         else:
-            yield insert_periods(table, fresh, only=SQL("periods_is_new", **names))
+            yield insert_periods(table, fresh, except_for=SQL("open_periods", **names))
     yield SQL("files_finish", files=staged.files)

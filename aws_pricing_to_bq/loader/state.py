@@ -3,24 +3,15 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-import msgspec
 from msgspec import Struct
 
+from aws_pricing_to_bq.dataset.snapshots import Publication, publications
+from aws_pricing_to_bq.dataset.tables import OPEN
 from aws_pricing_to_bq.pricelist.files import FileKey
-from aws_pricing_to_bq.pricelist.scope import Scope
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
-from aws_pricing_to_bq.warehouse.tables import OPEN
 
 SQL = SqlFiles(__file__)
-
-
-class Publication(Struct):
-    snapshot_date: date
-    generation: int
-    run_id: str | None
-    scope: Scope | None  # None where another loader's rows were taken over
-    is_unchanged: bool
 
 
 class FilePeriod(Struct):
@@ -56,15 +47,13 @@ class State:
         """The generation that first had the latest prices."""
         return max((each.generation for each in self.publications if not each.is_unchanged), default=0)
 
+    def has_run(self, run_id: str) -> bool:
+        return any(each.run_id == run_id for each in self.publications)
+
 
 def read_state(warehouse: Warehouse, day: date) -> State:
     # The generation comes first: if a run publishes in between, this one's transaction is refused.
-    state = State()
-    for row in warehouse.query(SQL("publications")):
-        scope = row["scope"] and msgspec.json.decode(row["scope"], type=Scope)
-        state.publications.append(
-            Publication(row["snapshot_date"], row["generation"], row["run_id"], scope, bool(row.get("is_unchanged")))
-        )
+    state = State(publications(warehouse))
     for row in warehouse.query(SQL("latest_file_periods")):
         key, period = FileKey(*map(row.pop, FileKey._fields)), FilePeriod(**row)
         if period.valid_to == OPEN:

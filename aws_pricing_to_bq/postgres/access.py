@@ -11,7 +11,7 @@ import msgspec
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.postgres.config import Config
 from aws_pricing_to_bq.settings import Settings
-from aws_pricing_to_bq.warehouse.export import uses_duckdb_file
+from aws_pricing_to_bq.warehouse.export_location import with_default_project
 
 
 class _Key(msgspec.Struct):
@@ -25,11 +25,10 @@ def google_access(config: Config, settings: Settings) -> Iterator[Settings]:
     variables: dict[str, str] = {}
     if proxy := _proxy_url(config):
         variables |= {"http_proxy": proxy, "https_proxy": proxy}
-    if config.sa_path and not uses_duckdb_file(settings):
+    if config.sa_path:
         file = config.sa_path.expanduser()
-        project = _project_of(file)
+        settings = with_default_project(settings, lambda: _project_of(file))
         variables["GOOGLE_APPLICATION_CREDENTIALS"] = str(file)
-        settings = Settings(**settings.model_dump() | {"gcp_project": settings.gcp_project or project})
     before = {name: os.environ[name] for name in variables if name in os.environ}
     os.environ.update(variables)
     try:

@@ -2,18 +2,21 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from enum import Enum
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, model_validator
 
+from aws_pricing_to_bq.durations import read_duration
+from aws_pricing_to_bq.errors import UsageError
+from aws_pricing_to_bq.names import split
 from aws_pricing_to_bq.settings import BucketName
 
 MAX_NAME_BYTES = 63  # PostgreSQL silently cuts longer names
 
 _PART = r'\s*("(?:[^"]|"")+"|[^."\s][^."]*)\s*'
-_SECONDS = {"s": 1, "m": 60, "h": 3600}
 
 
 class Method(Enum):
@@ -66,8 +69,9 @@ def _folders(text: str) -> str:
 
 
 def _seconds(value: Any) -> Any:
-    match = re.fullmatch(r"(\d+) ?([smh])", value.strip().lower()) if isinstance(value, str) else None
-    return int(match[1]) * _SECONDS[match[2]] if match else value
+    with suppress(UsageError):  # a bare number is seconds
+        return read_duration(value).total_seconds() if isinstance(value, str) else value
+    return value
 
 
 def _no_connection_string(text: str) -> str:
@@ -78,7 +82,7 @@ def _no_connection_string(text: str) -> str:
 
 
 def _names(value: Any) -> Any:
-    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+    return split(value) if isinstance(value, str) else value
 
 
 _LowerCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -101,7 +105,7 @@ class Database(_Section):
     dbname: _Name | None = None
     user: _Name | None = None
     password: _Secret | None = None
-    sslmode: Annotated[str, _LowerCase] | None = None
+    sslmode: Annotated[_Name, _LowerCase] | None = None
 
 
 class Integration(_Section):

@@ -37,7 +37,7 @@ def connected(db: Database) -> Iterator[Connection]:
         raise PricingError(f"cannot connect to PostgreSQL: {error}") from None
     # Whatever the server's default: after waiting for a lock, we must see what its holder committed.
     connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
-    with explained(), connection:
+    with translate_errors(), connection:
         yield connection
 
 
@@ -58,11 +58,11 @@ def listed(names: Iterable[str], *table: str) -> sql.Composed:
 
 def lock(connection: Connection, *subject: str) -> None:
     """Wait for other importers of the subject, and hold them off until this transaction ends."""
-    connection.execute(statement("lock", subject=sql.Literal(repr(subject))))
+    connection.execute("SELECT pg_advisory_xact_lock(hashtext('aws-pricing-to-bq'), hashtext(%s))", [repr(subject)])
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def translate_errors() -> Iterator[None]:
     try:
         yield
     except psycopg.Error as error:

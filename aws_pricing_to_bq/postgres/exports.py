@@ -7,16 +7,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from secrets import token_hex
+from typing import Any
 
 import msgspec
 
 from aws_pricing_to_bq.bucket import Bucket
-from aws_pricing_to_bq.errors import PricingError
+from aws_pricing_to_bq.errors import NewerFormatError, PricingError
 from aws_pricing_to_bq.logs import log
 from aws_pricing_to_bq.private_files import is_private
 from aws_pricing_to_bq.warehouse.export import SHARD_SUFFIX, Exported, Field
+from aws_pricing_to_bq.warehouse.migrations import Migration, pending, version_of
 
-FORMAT = 1
+# Each step rewrites a manifest as it is read, since an importer may have no right to write.
+MIGRATIONS: list[Migration[dict[str, Any]]] = []
 _MANIFEST = "manifest.json"
 _TIME = "%Y%m%dT%H%M%S%fZ"
 _OUR_FILE = re.compile(r"(\d{8}T\d{12}Z-[0-9a-f]{8})/([^/]+)")
@@ -37,6 +40,7 @@ class Source(msgspec.Struct, frozen=True):
 
     query: str
     origin: str  # a hash of the file's path and its table, which stays when the query is edited
+    table: str | None = None  # the one that the exporting file names
 
     def has_query(self, query: str) -> bool:
         return self.query.split() == query.split()
@@ -75,9 +79,12 @@ class Exports:
         with self.bucket.fetched(name) as file:
             text = file.read_bytes()
         try:
-            if msgspec.json.decode(text, type=_Versioned).format > FORMAT:
-                raise UnreadableManifestError(f"export {export_id} was written by a newer release; upgrade this one")
-            manifest = msgspec.json.decode(text, type=Manifest)
+            written = msgspec.json.decode(text, type=dict[str, Any])
+            for _, step in pending(MIGRATIONS, msgspec.convert(written, _Versioned).format, f"export {export_id}"):
+                step.apply(written)
+            manifest = msgspec.convert(written, Manifest)
+        except NewerFormatError as error:
+            raise UnreadableManifestError(str(error)) from None
         except msgspec.DecodeError as error:
             raise UnreadableManifestError(f"{self.bucket.uri(name)} is damaged: {error}") from None
         if manifest.export_id != export_id or any("/" in shard for shard in manifest.shards):
@@ -109,7 +116,9 @@ class Exports:
             if previous is None or previous < export_id:
                 shards = tuple(file for file in files[export_id] if file.endswith(SHARD_SUFFIX))
                 return self._publish(
-                    Manifest(FORMAT, export_id, previous, exported.rows, exported.columns, shards, source)
+                    Manifest(
+                        version_of(MIGRATIONS), export_id, previous, exported.rows, exported.columns, shards, source
+                    )
                 )
             # Importers may have the later one already, and these older rows must not follow it.
             log.info("%s: a later export finished first; exporting again", self.name)

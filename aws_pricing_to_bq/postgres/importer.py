@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from aws_pricing_to_bq.errors import PricingError, describe
 from aws_pricing_to_bq.logs import log, tell
 from aws_pricing_to_bq.postgres.config import Database, Integration, Method, TableName, Waivers
-from aws_pricing_to_bq.postgres.database import Connection, explained, lock
+from aws_pricing_to_bq.postgres.database import Connection, lock, translate_errors
 from aws_pricing_to_bq.postgres.exports import Exports, Manifest
 from aws_pricing_to_bq.postgres.ledger import Ledger, Taken
 from aws_pricing_to_bq.postgres.lock_waits import bounded_lock_waits
@@ -66,7 +66,7 @@ class Importer:
             if not (export_id := next(pending_exports(self._exports, self._integration, taken), None)):
                 return None
             try:
-                with explained():
+                with translate_errors():
                     manifest = self._checked_manifest(export_id, set(taken))
                     self._target.fill(self._exports, manifest, self._integration)
             except (PricingError, OSError) as error:

@@ -36,7 +36,7 @@ class Ledger:
             lock(self._connection, self._schema)
             ((has_schema, has_ledger),) = self._connection.execute(statement("ledger_exists", **self._parts))
             if not has_schema:
-                self._connection.execute(statement("schema_create", **self._parts))
+                self._connection.execute(sql.SQL("CREATE SCHEMA {schema}").format(**self._parts))
             if not has_ledger:
                 self._connection.execute(statement("ledger_create", **self._parts))
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import islice, pairwise
 
 from aws_pricing_to_bq.errors import PricingError
-from aws_pricing_to_bq.postgres.config import Integration, Method
+from aws_pricing_to_bq.postgres.config import Integration, Method, TableName
 from aws_pricing_to_bq.postgres.exports import Exports, Manifest, time_of
 from aws_pricing_to_bq.postgres.ledger import Taken
 
@@ -17,6 +17,7 @@ def pending_exports(exports: Exports, integration: Integration, taken: Mapping[s
     ids = exports.ids()
     waiting, is_replace = _waiting(ids, taken, integration.method), integration.method is Method.replace
     if not integration.query:
+        _require_same_table(exports, waiting, integration.target_pg_table)
         _require_one_source(exports, [each for each in ids if each in taken and not taken[each].is_skipped], waiting)
     own = (each for each in (reversed(waiting) if is_replace else waiting) if _is_own(exports, integration, each))
     return islice(own, 1 if is_replace else None)
@@ -51,6 +52,16 @@ def _waiting(ids: Sequence[str], taken: Mapping[str, Taken], method: Method) -> 
 def _is_own(exports: Exports, integration: Integration, export_id: str) -> bool:
     source = exports.source(export_id)
     return not (integration.query and source) or source.has_query(integration.query)
+
+
+def _require_same_table(exports: Exports, waiting: Sequence[str], table: TableName | None) -> None:
+    """For an integration without a query, which has nothing else to know its exports by. Schemas may differ."""
+    for export_id in waiting:
+        if table and (source := exports.source(export_id)) and source.table not in (None, table.table):
+            raise PricingError(
+                f"export {export_id} in {exports} was made for a table {source.table}, not {table}; "
+                "if it is meant, add its query to this integration, and else give one of the two another name"
+            )
 
 
 def _require_one_source(exports: Exports, imported: Sequence[str], waiting: Sequence[str]) -> None:

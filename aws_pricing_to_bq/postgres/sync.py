@@ -1,6 +1,6 @@
 """Runs each integration: export, prune, import. One that fails does not stop the others."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -15,7 +15,9 @@ from aws_pricing_to_bq.postgres.config import Config, Integration, Waivers
 from aws_pricing_to_bq.postgres.config_file import read_config
 from aws_pricing_to_bq.postgres.exports import Exports, Source
 from aws_pricing_to_bq.settings import Settings
-from aws_pricing_to_bq.warehouse.export import check_named_bucket, export_bucket, export_query, preview_query
+from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.export import require_distinct
+from aws_pricing_to_bq.warehouse.export_location import check_named_bucket, export_bucket
 
 
 @dataclass
@@ -34,29 +36,24 @@ class Outcome:
     table: str | None = None
 
 
-def pg_sync(
+def sync(
     file: Path | str,
-    settings: Settings | None = None,
+    settings: Settings,
+    connect: Callable[[Settings], Warehouse],
+    only: list[str],
+    waivers: Waivers,
+    now: datetime | None,
     *,
-    only: str | Iterable[str] = (),
-    export: bool = True,
-    import_: bool = True,
-    allow_gap: bool = False,
-    allow_shrink: bool = False,
-    skip: str | Iterable[str] = (),
-    dry_run: bool = False,
-    now: datetime | None = None,
+    export: bool,
+    import_: bool,
+    dry_run: bool,
 ) -> list[Outcome]:
-    """Run the integrations of a TOML or EDN file. A failed one is no exception: look at each outcome's `error`.
-
-    A dry run writes nothing, and its outcomes have the rows that would be exported and imported.
-    """
     config = read_config(Path(file))
     config = config.model_copy(update={"export": export and config.export, "import_": import_ and config.import_})
     if not (config.export or config.import_):
         raise UsageError("both export and import are turned off, so there is nothing to do")
-    integrations, waivers = _chosen(config, _several(only)), Waivers(allow_gap, allow_shrink, _several(skip))
-    with google_access(config, settings or Settings()) as settings:
+    integrations = _chosen(config, only)
+    with google_access(config, settings) as settings:
         if config.gcs_name:
             check_named_bucket(settings, is_exporting=config.export)
         bucket = export_bucket(settings, config.gcs_name, config.gcs_folder)
@@ -67,17 +64,15 @@ def pg_sync(
             with _recorded_in(outcome):
                 planned = None
                 if config.export and dry_run:
-                    planned = preview_query(located, _source(file, integration).query)
+                    planned = _preview(connect(located), _source(file, integration).query)
                     outcome.exported_rows = planned[1]
                 elif config.export:
-                    _export(located, config, _source(file, integration), exports, outcome, now or datetime.now(UTC))
+                    _export(
+                        connect(located), config, _source(file, integration), exports, outcome, now or datetime.now(UTC)
+                    )
                 if config.import_:
                     _import(config, integration, exports, outcome, waivers, dry_run, planned)
     return outcomes
-
-
-def _several(names: str | Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
 
 
 def _chosen(config: Config, only: list[str]) -> list[Integration]:
@@ -105,14 +100,25 @@ def _table_of(integration: Integration) -> str | None:
 def _source(file: Path | str, integration: Integration) -> Source:
     if not integration.query:
         raise PricingError("it has no query to export; add one, or use --no-export")
+    table = integration.target_pg_table
     origin = repr((str(Path(file).resolve()), _table_of(integration)))
-    return Source(integration.query, sha256(origin.encode()).hexdigest()[:16])
+    return Source(integration.query, sha256(origin.encode()).hexdigest()[:16], table.table if table else None)
+
+
+def _preview(warehouse: Warehouse, sql: str) -> tuple[Sequence[str], int]:
+    """The columns and the number of rows that an export would have."""
+    from aws_pricing_to_bq.warehouse.dialect import as_subquery
+
+    with warehouse.stream_user_query(f"SELECT * FROM {as_subquery(sql)} LIMIT 0") as empty:
+        require_distinct(empty.columns)
+    with warehouse.stream_user_query(f"SELECT COUNT(*) AS n FROM {as_subquery(sql)}") as counted:
+        return empty.columns, counted.one()["n"]
 
 
 def _export(
-    settings: Settings, config: Config, source: Source, exports: Exports, outcome: Outcome, now: datetime
+    warehouse: Warehouse, config: Config, source: Source, exports: Exports, outcome: Outcome, now: datetime
 ) -> None:
-    manifest = exports.add(partial(export_query, settings, source.query, exports.bucket), source, now)
+    manifest = exports.add(partial(warehouse.export, source.query, exports.bucket), source, now)
     outcome.export_id, outcome.exported_rows = manifest.export_id, manifest.rows
     log.info("%s: exported %d rows to %s/%s", exports.name, manifest.rows, exports, manifest.export_id)
     try:

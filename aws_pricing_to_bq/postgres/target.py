@@ -22,7 +22,7 @@ class Target:
         self._connection = connection
         self._name = name
         self._table = sql.Identifier(*name)
-        self._oid = statement("table_oid", name=sql.Literal(self._table.as_string(connection)))
+        self._oid = sql.SQL("to_regclass({})").format(self._table.as_string(connection))
 
     def columns(self) -> dict[str, bool]:
         """Each name, and whether its type is JSON. Empty if there is no such table."""
@@ -46,7 +46,9 @@ class Target:
                 return
             if integration.method is Method.replace and not is_new:
                 self._require_no_cascade()
-                self._require_no_shrinking(self._run("table_empty").rowcount, manifest.rows, integration)
+                # Not TRUNCATE, which would make readers wait, and show an empty table to those with an older snapshot.
+                emptied = self._connection.execute(sql.SQL("DELETE FROM {}").format(self._table))
+                self._require_no_shrinking(emptied.rowcount, manifest.rows, integration)
             self._copy(self._table, names, blocks, manifest)
         if is_new and key:
             self._add_key(self._table, key)  # an index is built faster than it is filled
@@ -61,7 +63,7 @@ class Target:
         if integration.method is not Method.replace:
             return f"would {integration.method.value} {rows:,} rows in {self._name}"
         self._require_no_cascade()
-        ((held,),) = self._run("table_count")
+        ((held,),) = self._connection.execute(sql.SQL("SELECT count(*) FROM {}").format(self._table))
         self._require_no_shrinking(held, rows, integration)
         return f"would replace the {held:,} rows of {self._name} with {rows:,}"
 
@@ -70,7 +72,7 @@ class Target:
             if len(column.name.encode()) > MAX_NAME_BYTES:
                 raise PricingError(f'column "{column.name}" needs an alias of at most {MAX_NAME_BYTES} bytes')
         declared = (sql.Identifier(column.name) + sql.SQL(f" {postgres_type(column)}") for column in columns)
-        self._run("table_create", columns=sql.SQL(", ").join(declared))
+        self._connection.execute(sql.SQL("CREATE TABLE {} ({})").format(self._table, sql.SQL(", ").join(declared)))
 
     def _require_no_shrinking(self, held: int, coming: int, integration: Integration) -> None:
         """A mistyped filter, or a load that failed, is far more likely than the truth."""
@@ -81,12 +83,14 @@ class Target:
             )
 
     def _require_no_cascade(self) -> None:
+        for (child,) in self._connection.execute(statement("table_heirs", oid=self._oid)):
+            raise PricingError(f"emptying {self._name} would empty {child}, which inherits from it; use upsert")
         for (child,) in self._connection.execute(statement("table_cascades", oid=self._oid)):
             raise PricingError(f"emptying {self._name} would change {child} through its foreign key; use upsert")
 
     def _copy(self, table: sql.Identifier, names: list[str], blocks: Iterable[bytes], manifest: Manifest) -> None:
         cursor = self._connection.cursor()
-        with cursor.copy(statement("copy", table=table, columns=listed(names))) as copy:
+        with cursor.copy(sql.SQL("COPY {} ({}) FROM STDIN").format(table, listed(names))) as copy:
             for block in blocks:
                 copy.write(block)
         if cursor.rowcount != manifest.rows:
@@ -94,7 +98,7 @@ class Target:
 
     def _add_key(self, table: sql.Identifier, key: list[str]) -> None:
         try:
-            self._connection.execute(statement("key_add", table=table, key=listed(key)))
+            self._connection.execute(sql.SQL("ALTER TABLE {} ADD PRIMARY KEY ({})").format(table, listed(key)))
         except errors.UniqueViolation as error:
             raise PricingError(f"two rows of the export share a key: {error.diag.message_detail}") from error
         except errors.NotNullViolation as error:

@@ -1,13 +1,13 @@
 """Walks AWS's indexes to learn which offer files exist, and at which version."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
 import msgspec
 
-from aws_pricing_to_bq.errors import PricingError, UnknownNameError, describe
+from aws_pricing_to_bq.errors import PricingError, describe
 from aws_pricing_to_bq.pricelist.files import SAVINGS_PLAN, SERVICE, FileKey, Offer, OfferFile
 from aws_pricing_to_bq.pricelist.problems import (
     MAX_INDEX_BYTES,
@@ -130,29 +130,6 @@ def fetch_each(fetch: Callable[[T], R], items: Sequence[T], workers: int) -> tup
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # an interrupt must not wait for a stalled request
     return results, failures
-
-
-def split_names(names: str | Iterable[str]) -> list[str]:
-    """The names in a filter, which is a list or comma-separated text."""
-    text = names if isinstance(names, str) else ",".join(names)
-    return [name for name in "".join(text.split()).split(",") if name]
-
-
-def resolve_names(kind: str, names: Iterable[str], known: Collection[str]) -> set[str]:
-    """AWS's own spellings of names given in any letter case."""
-    resolved: set[str] = set()
-    for name in names:
-        matches = {code for code in known if code.lower() == name.lower()}
-        if not matches:
-            raise UnknownNameError(kind, name, known)
-        resolved |= matches
-    return resolved
-
-
-def resolve_services(names: Iterable[str], catalog: Catalog, stored: Iterable[str]) -> set[str]:
-    """The named services, with the Savings Plans that discount them."""
-    codes = resolve_names("service", names, {*(offer.service_code for offer in catalog), *stored})
-    return codes | {entry.plan for offer, entry in catalog.items() if entry.plan and offer.service_code in codes}
 
 
 def _third_from_end(url: str) -> str:

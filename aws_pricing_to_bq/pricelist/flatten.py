@@ -1,4 +1,4 @@
-"""Turns a file's pieces into flat product and rate rows. Field names are short because each is staged per row."""
+"""Turns a file's pieces into flat product and rate rows."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from aws_pricing_to_bq.pricelist.problems import BadFileError
 from aws_pricing_to_bq.pricelist.records import (
@@ -42,45 +42,46 @@ _COLUMN_ATTRIBUTES = (
 )
 
 
+# A row's digest is a hash of its JSON, so the stored format fixes these keys and their order, not the fields' names.
 class ProductRow(Struct, omit_defaults=True, gc=False):
-    sku: str
-    family: str | None = None
-    attributes: Attributes | None = None
-    service_name: str | None = None
-    instance_type: str | None = None
-    usage_type: str | None = None
-    operation: str | None = None
-    operating_system: str | None = None
-    tenancy: str | None = None
-    software: str | None = None
-    license_model: str | None = None
-    capacity_status: str | None = None
-    market_option: str | None = None
-    plan_description: str | None = None
-    plan_date: str | None = None
-    plan_terms: dict[str, Any] | None = None
+    sku: str = field(name="sku")
+    product_family: str | None = field(default=None, name="family")
+    attributes: Attributes | None = field(default=None, name="attributes")
+    service_name: str | None = field(default=None, name="service_name")
+    instance_type: str | None = field(default=None, name="instance_type")
+    usage_type: str | None = field(default=None, name="usage_type")
+    operation: str | None = field(default=None, name="operation")
+    operating_system: str | None = field(default=None, name="operating_system")
+    tenancy: str | None = field(default=None, name="tenancy")
+    software: str | None = field(default=None, name="software")
+    license_model: str | None = field(default=None, name="license_model")
+    capacity_status: str | None = field(default=None, name="capacity_status")
+    market_option: str | None = field(default=None, name="market_option")
+    plan_description: str | None = field(default=None, name="plan_description")
+    plan_date: str | None = field(default=None, name="plan_date")
+    plan_terms: dict[str, Any] | None = field(default=None, name="plan_terms")
 
 
 class RateRow(Struct, omit_defaults=True, gc=False):
-    sku: str
-    code: str
-    type: str
-    price: str | None = None
-    currency: str | None = None
-    unit: str | None = None
-    term: str | None = None
-    text: str | None = None
-    low: str | None = None
-    high: str | None = None
-    terms: dict[str, Any] | None = None
-    applies_to: list[str] | None = None
-    raw: Any = None  # AWS's price object, where `price` and `currency` cannot rebuild it
-    of_sku: str | None = None
-    of_service: str | None = None
-    of_usage: str | None = None
-    of_operation: str | None = None
-    of_region: str | None = None
-    of_instance: str | None = None
+    sku: str = field(name="sku")
+    rate_code: str = field(name="code")
+    term_type: str = field(name="type")
+    price: str | None = field(default=None, name="price")
+    currency: str | None = field(default=None, name="currency")
+    unit: str | None = field(default=None, name="unit")
+    offer_term_code: str | None = field(default=None, name="term")
+    description: str | None = field(default=None, name="text")
+    starting_range: str | None = field(default=None, name="low")
+    ending_range: str | None = field(default=None, name="high")
+    term_attributes: dict[str, Any] | None = field(default=None, name="terms")
+    applies_to: list[str] | None = field(default=None, name="applies_to")
+    raw_price: Any = field(default=None, name="raw")  # AWS's object, where `price` and `currency` cannot rebuild it
+    discounted_sku: str | None = field(default=None, name="of_sku")
+    discounted_service_code: str | None = field(default=None, name="of_service")
+    discounted_usage_type: str | None = field(default=None, name="of_usage")
+    discounted_operation: str | None = field(default=None, name="of_operation")
+    discounted_region_code: str | None = field(default=None, name="of_region")
+    discounted_instance_type: str | None = field(default=None, name="of_instance")
 
 
 class Products(NamedTuple):
@@ -149,7 +150,7 @@ class Flattener:
 
     def _add_plan_product(self, product: PlanProduct) -> None:
         row = self._plan_products.setdefault(product.sku, ProductRow(product.sku))
-        row.family, row.attributes = product.product_family, product.attributes or None
+        row.product_family, row.attributes = product.product_family, product.attributes or None
         row.usage_type, row.operation = product.usage_type, product.operation
 
     def _add_plan_terms(self, plan: Plan) -> None:
@@ -205,9 +206,14 @@ def _term_rates(term_type: str, by_sku: dict[str, dict[str, Term]]) -> Rates:
                     term.term_attributes or None,
                     rate.applies_to or None,
                 )
-                if (rate.end_range != "Inf" or row.low != "0") and not (rate.end_range is row.low is None):
+                if (rate.end_range != "Inf" or row.starting_range != "0") and not (
+                    rate.end_range is row.starting_range is None
+                ):
                     with _naming(row):
-                        row.low, row.high = range_bound(rate.begin_range), range_bound(rate.end_range)
+                        row.starting_range, row.ending_range = (
+                            range_bound(rate.begin_range),
+                            range_bound(rate.end_range),
+                        )
                 rows.append(row)
                 dates.append(day)
                 offered.append(prices)
@@ -223,7 +229,7 @@ def _naming(row: RateRow) -> Iterator[None]:
     try:
         yield
     except BadFileError as error:
-        raise BadFileError(f"rate {row.code}: {error}") from None
+        raise BadFileError(f"rate {row.rate_code}: {error}") from None
 
 
 def _set_price(row: RateRow, prices: dict[str, Any]) -> None:
@@ -232,7 +238,7 @@ def _set_price(row: RateRow, prices: dict[str, Any]) -> None:
         numbers = {currency: plain_number(value) for currency, value in prices.items()}
     row.currency = "USD" if "USD" in prices else next(iter(prices), None)
     row.price = numbers[row.currency] if row.currency is not None else None
-    row.raw = {currency: str(value) for currency, value in prices.items()} or None
+    row.raw_price = {currency: str(value) for currency, value in prices.items()} or None
 
 
 class _FlatRatePlan(Struct, rename="camel"):
@@ -249,8 +255,8 @@ def _flat_rate_row(plan: dict[str, Any]) -> RateRow:
         price.rate_code or f"{typed.sku}.{plan.get('planCode')}",
         "FlatRate",
         unit=price.unit,
-        text=price.description,
-        terms=rest or None,
+        description=price.description,
+        term_attributes=rest or None,
     )
     _set_price(row, price.price_per_unit or {})
     return row
@@ -262,13 +268,16 @@ def _plan_rows(plan: Plan) -> list[RateRow]:
         discounted = rate.discounted_rate
         row = RateRow(plan.sku, rate.rate_code, "SavingsPlan", discounted.price, discounted.currency, rate.unit)
         # Assigning is three times as fast as passing keywords.
-        row.of_sku, row.of_service = rate.discounted_sku, rate.discounted_service_code
-        row.of_usage, row.of_operation = rate.discounted_usage_type, rate.discounted_operation
-        row.of_region, row.of_instance = rate.discounted_region_code, rate.discounted_instance_type
+        row.discounted_sku = rate.discounted_sku
+        row.discounted_service_code = rate.discounted_service_code
+        row.discounted_usage_type = rate.discounted_usage_type
+        row.discounted_operation = rate.discounted_operation
+        row.discounted_region_code = rate.discounted_region_code
+        row.discounted_instance_type = rate.discounted_instance_type
         rows.append(row)
     if not are_plain_numbers([row.currency and row.price for row in rows]):
         for row in rows:
             if not are_plain_numbers([row.currency and row.price]):
                 with _naming(row):
-                    row.raw, row.price = DiscountedRate(str(row.price), row.currency), plain_number(row.price)
+                    row.raw_price, row.price = DiscountedRate(str(row.price), row.currency), plain_number(row.price)
     return rows

@@ -8,15 +8,13 @@ from decimal import Decimal
 from typing import Any
 
 from aws_pricing_to_bq.errors import UnknownNameError, UsageError
+from aws_pricing_to_bq.names import Names, split
 from aws_pricing_to_bq.pricelist.files import SAVINGS_PLAN
 from aws_pricing_to_bq.prices.answer import Answer
 from aws_pricing_to_bq.prices.coverage import Coverage
-from aws_pricing_to_bq.prices.names import Names, split
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.bytes_billed import metered
-from aws_pricing_to_bq.warehouse.changes import CHANGES
 from aws_pricing_to_bq.warehouse.conditions import one_of
-from aws_pricing_to_bq.warehouse.schema import Definition
 from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 
 SQL = SqlFiles(__file__)
@@ -24,8 +22,6 @@ SQL = SqlFiles(__file__)
 CHANGE_TYPES = ("added", "removed", "repriced")
 APPROXIMATE = "Some changes come from AWS's archive, which is about monthly, so their dates are approximate."
 COUNTS = SQL("change_counts")
-
-DEFINITIONS: tuple[Definition, ...] = (CHANGES,)
 
 
 @dataclass(frozen=True)
@@ -78,8 +74,8 @@ def stream_changes(
     if unknown := next((kind for kind in kinds if kind not in CHANGE_TYPES), None):
         raise UnknownNameError("change type", unknown, CHANGE_TYPES)
     window = Window.read(warehouse, since, until, service, region)
-    parameters, notes = window.parameters | {"most": (limit or 0) + 1}, list(window.notes)
-    only = f"{window.condition} AND {one_of('change_type', kinds, parameters)}"
+    parameters, notes = window.parameters | {"limit": (limit or 0) + 1}, list(window.notes)
+    where = f"{window.condition} AND {one_of('change_type', kinds, parameters)}"
 
     def noted(tuples: Iterable[Sequence[Any]], is_approximate: int) -> Iterator[Sequence[Any]]:
         count = 0
@@ -93,7 +89,7 @@ def stream_changes(
         if not count:
             notes.append("No changes match. A first load has none; `backfill` adds the days before it.")
 
-    with warehouse.stream(SQL("change_list", only=only, limit="LIMIT @most" if limit else ""), parameters) as rows:
+    with warehouse.stream(SQL("change_list", where=where, limit="LIMIT @limit" if limit else ""), parameters) as rows:
         yield Answer(rows.columns, noted(rows.tuples, rows.columns.index("is_approximate")), notes)
 
 

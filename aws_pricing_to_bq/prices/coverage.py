@@ -5,30 +5,19 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from typing import NamedTuple
 
-import msgspec
-
-from aws_pricing_to_bq.errors import NotLoadedError, PricingError, UnknownNameError, UsageError
+from aws_pricing_to_bq.dataset import snapshots
+from aws_pricing_to_bq.dataset.aws_names import region_code, service_code
+from aws_pricing_to_bq.dataset.format import FORMAT
+from aws_pricing_to_bq.dataset.scope import Scope
+from aws_pricing_to_bq.dataset.snapshots import File
+from aws_pricing_to_bq.dataset.tables import LATEST
+from aws_pricing_to_bq.errors import NotLoadedError, PricingError, UsageError
+from aws_pricing_to_bq.names import Names, some, split
 from aws_pricing_to_bq.pricelist.files import SERVICE, FileKey
-from aws_pricing_to_bq.pricelist.scope import Scope
-from aws_pricing_to_bq.prices.definitions import LATEST, SQL
-from aws_pricing_to_bq.prices.names import Names, some, split
 from aws_pricing_to_bq.warehouse import Warehouse
 
 _STALE_AFTER = timedelta(days=1)  # yesterday's snapshot is the latest until today's run
-_OTHER_NAMES = {"opensearch": "amazones", "elasticsearch": "amazones", "fargate": "amazonecs", "global": "aws-other"}
-
-
-class File(NamedTuple):
-    service_code: str
-    region_code: str
-    offer_type: str
-    has_day: bool
-    is_archived: bool
-    lacks_reserved: bool
-    ended_on: date | None  # the last end of a period up to the day
-    begins_on: date | None  # the first beginning after it
 
 
 @dataclass(frozen=True)
@@ -40,30 +29,28 @@ class Coverage:
     @classmethod
     def read(cls, warehouse: Warehouse, as_of: date | str | None, *, needs_day: bool = True) -> "Coverage":
         asked = None if as_of is None else _past_day(as_of)
-        parameters = {"day": asked or LATEST}
+        FORMAT.read(warehouse)
         files = []
         with suppress(NotLoadedError):  # its message would name a table that the user did not ask for
-            files = [File(*row) for row in warehouse.query(SQL("file_coverage"), parameters).tuples]
+            files = snapshots.files(warehouse, asked or LATEST)
         if not files:
             raise NotLoadedError(f"{warehouse} has no prices yet; run `aws-pricing-to-bq load` first")
-        scopes = warehouse.query(SQL("scopes"), parameters).tuples
+        scopes = snapshots.scopes(warehouse, asked or LATEST)
         if needs_day and not (scopes or asked):
             raise NotLoadedError(f"{warehouse} has only past prices; give --as-of, or run `aws-pricing-to-bq load`")
-        return cls(asked, files, [(day, msgspec.json.decode(scope or "{}", type=Scope)) for scope, day in scopes])
+        return cls(asked, files, scopes)
 
     @property
     def day(self) -> date:
         return self.as_of or LATEST
 
     def regions(self, names: Names) -> list[str]:
-        known = {file.region_code.lower(): file.region_code for file in self.files}
-        return [_code("region", name, known) for name in split(names)]
+        codes = {file.region_code for file in self.files}
+        return [region_code(name, codes) for name in split(names)]
 
     def services(self, names: Names) -> list[str]:
-        """`s3` is enough for AmazonS3."""
         codes = {file.service_code for file in self.files if file.offer_type == SERVICE}
-        known = {code.lower().removeprefix(prefix): code for prefix in ("aws", "amazon", "") for code in sorted(codes)}
-        return [_code("service", name, known) for name in split(names)]
+        return [service_code(name, codes) for name in split(names)]
 
     def of(self, services: Collection[str] = (), regions: Collection[str] = (), kind: str = SERVICE) -> list[File]:
         """No names means all."""
@@ -159,13 +146,6 @@ def _edge(ended_on: date | None, begins_on: date | None) -> str:
 
 def _named(files: Sequence[File]) -> str:
     return f"{some(file.service_code for file in files)} in {some(file.region_code for file in files)}"
-
-
-def _code(kind: str, name: str, known: dict[str, str]) -> str:
-    lower = name.lower().replace(" ", "")
-    if code := known.get(lower) or known.get(_OTHER_NAMES.get(lower, "")):
-        return code
-    raise UnknownNameError(kind, name, known.values())
 
 
 def _today() -> date:

@@ -13,16 +13,16 @@ def attribute(row: Row, name: str) -> str | None:
     return None if value is None else str(value)
 
 
-def telling_attributes(groups: Iterable[Sequence[Row]]) -> list[str]:
+def distinguishing_attributes(groups: Iterable[Sequence[Row]]) -> list[str]:
     """The attributes that differ within a group. AWS's codes are named only where nothing else does it."""
     names: dict[str, None] = {}
     for rows in (rows for rows in groups if len(rows) > 1):
         present = dict.fromkeys(name for row in rows for name in row["attributes"] or ())
-        telling = [name for name in sorted(present) if name not in _CODES and _kinds(rows, [name]) > 1]
+        distinguishing = [name for name in sorted(present) if name not in _CODES and _kinds(rows, [name]) > 1]
         for code in _CODES:
-            if _kinds(rows, [*telling, code]) > _kinds(rows, telling):
-                telling.append(code)
-        names |= dict.fromkeys(telling)
+            if _kinds(rows, [*distinguishing, code]) > _kinds(rows, distinguishing):
+                distinguishing.append(code)
+        names |= dict.fromkeys(distinguishing)
     return list(names)
 
 

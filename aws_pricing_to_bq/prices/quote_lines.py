@@ -1,21 +1,18 @@
 """Reads the lines of a quote from a CSV file, as people and spreadsheets save one."""
 
-import csv
-import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from aws_pricing_to_bq.errors import PricingError, UsageError
-from aws_pricing_to_bq.prices.names import folded, some
-from aws_pricing_to_bq.prices.quantities import decimal_marks, read_quantity
+from aws_pricing_to_bq.names import folded, some
+from aws_pricing_to_bq.typed_input.csv_files import SEPARATORS, CsvFile, open_csv
+from aws_pricing_to_bq.typed_input.numbers import decimal_marks, read_quantity
 
 MAX_BYTES = 10_000_000
 MAX_LINES = 10_000
-_ROWS_ABOVE_HEADER = 50
-_SEPARATORS = ",;\t|"
 _REQUIRED = ("service", "region", "usage_type", "quantity")
 _SPELLINGS = {  # folded; the longer ones are those of `quote`'s output and of Cost and Usage Reports
     "service": ("service", "servicecode", "productcode", "lineitemproductcode"),
@@ -27,8 +24,6 @@ _SPELLINGS = {  # folded; the longer ones are those of `quote`'s output and of C
     "unit": ("unit", "units", "pricingunit"),
 }
 _COLUMN_OF = {spelling: column for column, spellings in _SPELLINGS.items() for spelling in spellings}
-
-_Records = Iterator[tuple[int, list[str]]]
 
 
 class Line(NamedTuple):
@@ -50,13 +45,14 @@ def read_lines(path: Path) -> tuple[list[Line], list[str]]:
         raise PricingError(f"{path} is over the limit of {MAX_BYTES // 1_000_000} MB")
     if b"\0" in content:
         raise PricingError(f"{path} is not UTF-8 text; save it as CSV UTF-8")
-    # Every name of AWS's is ASCII, so a letter in another encoding can only be in a column that is not read.
-    separator, header, records = _find_header(content.decode("utf-8-sig", errors="replace"))
-    rows, skipped = _rows(header, records)
+    with TemporaryDirectory() as folder:  # it may be a pipe, which is read once
+        (copy := Path(folder, "quote.csv")).write_bytes(content)
+        table = _open(copy, str(path))
+        rows, skipped = _rows(table.names, table.rows())
     if not rows:
         raise PricingError(f"{path} has no lines below its header")
     marks = decimal_marks(row["quantity"] for row in rows.values())
-    point, trusts_dot = (min(marks) if len(marks) == 1 else None), separator == "," and not marks
+    point, trusts_dot = (min(marks) if len(marks) == 1 else None), table.separator == "," and not marks
     lines = []
     for number, row in rows.items():
         try:
@@ -65,7 +61,7 @@ def read_lines(path: Path) -> tuple[list[Line], list[str]]:
             raise PricingError(f"line {number}: {error}") from None
         lines.append(Line(number, quantity=quantity, **row))
     remarks = []
-    if unread := [name for name in header if name and not _column(name)]:
+    if unread := [name for name in table.names if name and not _column(name)]:
         remarks.append(f"Columns that were not read: {some(unread, 8)}.")
     if skipped:
         remarks.append(f"Lines that name no usage and were skipped: {some(skipped, 8)}.")
@@ -76,33 +72,22 @@ def _column(name: str) -> str | None:
     return _COLUMN_OF.get(folded(name))
 
 
-def _records(text: str, separator: str) -> _Records:
-    """Those that are not blank, each with the number of its first line."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    number = 1
-    try:
-        for record in reader:
-            if any(cells := [cell.strip() for cell in record]):
-                yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise PricingError(f"line {number} is not valid CSV ({error}); is a quote left open?") from None
-
-
-def _find_header(text: str) -> tuple[str, list[str], _Records]:
-    """The separator is the one with which an early row has the required columns."""
+def _open(path: Path, shown_as: str) -> CsvFile:
     fewest_missing = list(_REQUIRED)
-    for separator in sorted(_SEPARATORS, key=text.count, reverse=True):
-        records = _records(text, separator)
-        for _, cells in islice(records, _ROWS_ABOVE_HEADER + 1):
-            missing = [column for column in _REQUIRED if column not in map(_column, cells)]
-            if not missing:
-                return separator, cells, records
-            fewest_missing = min(fewest_missing, missing, key=len)
+
+    def is_header(cells: Sequence[str]) -> bool:
+        missing = [column for column in _REQUIRED if column not in map(_column, cells)]
+        if len(missing) < len(fewest_missing):
+            fewest_missing[:] = missing
+        return not missing
+
+    # Every name of AWS's is ASCII, so a letter in another encoding can only be in a column that is not read.
+    if file := open_csv(path, shown_as, is_header, is_lenient=True):
+        return file
     raise PricingError(f"the header lacks {', '.join(fewest_missing)}; a quote file starts with {','.join(_REQUIRED)}")
 
 
-def _rows(header: list[str], records: _Records) -> tuple[dict[int, dict[str, str]], list[int]]:
+def _rows(header: list[str], records: Iterator[tuple[int, list[str]]]) -> tuple[dict[int, dict[str, str]], list[int]]:
     """Cells by line and column, and the lines that are only a remark or a total."""
     places: dict[str, int] = {}
     for place, name in enumerate(header):
@@ -133,12 +118,12 @@ def _rows(header: list[str], records: _Records) -> tuple[dict[int, dict[str, str
 def _is_remark(row: dict[str, str], cells: list[str]) -> bool:
     first, *rest = filter(None, cells)
     is_total = folded(first) in ("total", "totals", "subtotal", "grandtotal", "sum") and not row["region"]
-    is_lone_text = not rest and not row["quantity"] and not any(mark in first for mark in _SEPARATORS)
+    is_lone_text = not rest and not row["quantity"] and not any(mark in first for mark in SEPARATORS)
     return is_total or is_lone_text or (first.startswith("#") and not row["usage_type"])
 
 
 def _has_separators(cell: str, width: int) -> bool:
-    return any(cell.partition("\n")[2].count(mark) >= min(width, len(_REQUIRED)) - 1 for mark in _SEPARATORS)
+    return any(cell.partition("\n")[2].count(mark) >= min(width, len(_REQUIRED)) - 1 for mark in SEPARATORS)
 
 
 def _has_split_quantity(from_quantity: list[str], is_too_long: bool) -> bool:

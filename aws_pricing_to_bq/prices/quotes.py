@@ -10,17 +10,22 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from aws_pricing_to_bq.dataset.aws_names import REGION_PREFIX
+from aws_pricing_to_bq.dataset.snapshots import File
+from aws_pricing_to_bq.dataset.views import as_sent, tier_costs
 from aws_pricing_to_bq.errors import PricingError, UnknownNameError, UsageError
+from aws_pricing_to_bq.names import folded, some
 from aws_pricing_to_bq.prices.answer import Answer, Row
-from aws_pricing_to_bq.prices.coverage import Coverage, File
-from aws_pricing_to_bq.prices.definitions import SQL, usage_prices_sql
-from aws_pricing_to_bq.prices.lookalikes import attribute, telling_attributes
-from aws_pricing_to_bq.prices.names import REGION_PREFIX, folded, some
-from aws_pricing_to_bq.prices.quantities import read_quantity
+from aws_pricing_to_bq.prices.coverage import Coverage
+from aws_pricing_to_bq.prices.lookalikes import attribute, distinguishing_attributes
 from aws_pricing_to_bq.prices.quote_lines import Line, read_lines
+from aws_pricing_to_bq.typed_input.numbers import read_quantity
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.conditions import within
+from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
+
+SQL = SqlFiles(__file__)
 
 _COLUMNS = ("service_code", "region_code", "usage_type", "operation", "quantity", "unit", "cost", "currency", "sku")
 _PROBLEMS_SHOWN = 5
@@ -74,13 +79,16 @@ def _priced(warehouse: Warehouse, coverage: Coverage, lines: Sequence[Line]) -> 
             files[line] = file_of(line.service, line.region)
     problems.raise_any()
 
-    parameters: dict[str, Any] = {"as_of": coverage.day, "region_prefix": REGION_PREFIX}
+    parameters: dict[str, Any] = {"as_of": coverage.day, "region_prefix": f"^{REGION_PREFIX}"}
     parameters["usage_types"] = sorted({_bare(line.usage_type) for line in lines})
     place = {file.service_code for file in files.values()}, {file.region_code for file in files.values()}
-    listed = [sku for (sku,) in warehouse.query(SQL("usage_skus", where=within(parameters, *place)), parameters).tuples]
-    prices = usage_prices_sql(within(parameters, *place, listed))
+    listed = [
+        sku for (sku,) in warehouse.query(as_sent(SQL("usage_skus"), within(parameters, *place)), parameters).tuples
+    ]
+    where = within(parameters, *place, listed)
+    sql = "SELECT service_code, region_code, sku, usage_type, operation, attributes FROM aws_usage_prices_as_of(@as_of)"
     candidates: dict[tuple[str, ...], dict[str, Row]] = defaultdict(dict)
-    for row in warehouse.query(SQL("usage_candidates", usage_prices=prices), parameters) if listed else ():
+    for row in warehouse.query(as_sent(sql, where), parameters) if listed else ():
         candidates[row["service_code"], row["region_code"], _bare(row["usage_type"] or "")][row["sku"]] = row
     skus: dict[Line, str] = {}
     for line, file in files.items():
@@ -93,7 +101,7 @@ def _priced(warehouse: Warehouse, coverage: Coverage, lines: Sequence[Line]) -> 
 
     parameters["lines"] = [f"{line.quantity:f} {sku}" for line, sku in skus.items()]
     costs: dict[tuple[object, ...], list[Row]] = defaultdict(list)
-    for row in warehouse.query(SQL("tier_costs", tiers=SQL("tiers_of_lines", usage_prices=prices)), parameters):
+    for row in warehouse.query(as_sent(tier_costs(SQL("tiers_of_lines")), where), parameters):
         costs[row["service_code"], row["region_code"], row["sku"], row["quantity"]].append(row)
     rows = []
     for line, file in files.items():
@@ -127,7 +135,7 @@ class _Problems:
 
 
 def _bare(usage_type: str) -> str:
-    return re.sub(REGION_PREFIX, "", usage_type.strip().lower())
+    return re.sub(f"^{REGION_PREFIX}", "", usage_type.strip().lower())
 
 
 def _with_usage_type(line: Line, rows: list[Row]) -> list[Row]:
@@ -139,8 +147,9 @@ def _with_usage_type(line: Line, rows: list[Row]) -> list[Row]:
 
 def _unknown_usage_type(warehouse: Warehouse, coverage: Coverage, file: File, line: Line) -> PricingError:
     parameters: dict[str, Any] = {"as_of": coverage.day}
-    prices = usage_prices_sql(within(parameters, [file.service_code], [file.region_code]))
-    known = [name for (name,) in warehouse.query(SQL("usage_types", usage_prices=prices), parameters).tuples]
+    where = within(parameters, [file.service_code], [file.region_code])
+    sql = "SELECT DISTINCT usage_type FROM aws_usage_prices_as_of(@as_of) WHERE usage_type IS NOT NULL"
+    known = [name for (name,) in warehouse.query(as_sent(sql, where), parameters).tuples]
     return UnknownNameError(f"usage type of {file.service_code} in {file.region_code}:", line.usage_type, known)
 
 
@@ -153,9 +162,9 @@ def _the_sku(line: Line, rows: list[Row]) -> str:
     if len(rows) == 1:
         return str(rows[0]["sku"])
     column = "operation" if len({row["operation"] for row in rows if row["operation"]}) == len(rows) else "sku"
-    telling = [name for name in telling_attributes([rows]) if name != column]
+    distinguishing = [name for name in distinguishing_attributes([rows]) if name != column]
     choices = (
-        f"{row[column]} ({' / '.join(filter(None, (attribute(row, name) for name in telling)))})" for row in rows
+        f"{row[column]} ({' / '.join(filter(None, (attribute(row, name) for name in distinguishing)))})" for row in rows
     )
     how = f"--{column}" if line.number is None else f"the column {column}"
     listed = some((choice.removesuffix(" ()") for choice in choices), _CHOICES_SHOWN)

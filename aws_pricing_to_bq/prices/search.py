@@ -4,14 +4,18 @@ from collections.abc import Collection
 from datetime import date
 from typing import Any
 
+from aws_pricing_to_bq.dataset.aws_names import REGION_PREFIX
+from aws_pricing_to_bq.dataset.views import as_sent
 from aws_pricing_to_bq.errors import UsageError
+from aws_pricing_to_bq.names import Names
 from aws_pricing_to_bq.prices.answer import Answer, Row
 from aws_pricing_to_bq.prices.coverage import Coverage
-from aws_pricing_to_bq.prices.definitions import SQL, usage_prices_sql
-from aws_pricing_to_bq.prices.names import REGION_PREFIX, Names
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.conditions import within
+from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
+
+SQL = SqlFiles(__file__)
 
 MAX_WORDS = 12
 _COLUMNS = (
@@ -43,7 +47,7 @@ def search(
     files = coverage.require(services, regions)
     # The tables are clustered by service first, so only this skips the Savings Plans, and lets a region skip blocks.
     services = sorted({file.service_code for file in files})
-    rows = _best(warehouse, words, {"as_of": coverage.day, "most": limit + 1}, services, regions)
+    rows = _best(warehouse, words, {"as_of": coverage.day, "limit": limit + 1}, services, regions)
     matched = {row["service_code"] for row in rows}
     # A file that lacks the day might have matched, so it is named whatever its service.
     notes = list(coverage.notes([f for f in files if not (rows and f.has_day) or f.service_code in matched]))
@@ -62,15 +66,14 @@ def _best(
     warehouse: Warehouse, words: list[str], parameters: dict[str, Any], services: list[str], regions: list[str]
 ) -> list[Row]:
     named = {f"word_{index}": word for index, word in enumerate(words)}
-    parameters |= {"region_prefix": REGION_PREFIX, **named}
+    parameters |= {"region_prefix": f"^{REGION_PREFIX}", **named}
 
     def each_word_in(*columns: str) -> str:
         return " AND ".join(f"({' OR '.join(_has(column, word) for column in columns)})" for word in named)
 
     def prices(services: Collection[str], regions: Collection[str], condition: str) -> list[Row]:
-        source, only = usage_prices_sql(within(parameters, services, regions)), f"{is_no_variant} AND {condition}"
-        sql = SQL("search", columns=", ".join(_COLUMNS), usage_prices=source, only=only, order=order)
-        return list(warehouse.query(sql, parameters))
+        sql = SQL("search", columns=", ".join(_COLUMNS), where=f"{is_no_variant} AND {condition}", order=order)
+        return list(warehouse.query(as_sent(sql, within(parameters, services, regions)), parameters))
 
     # Nine products in ten are variants of an EC2 instance, and they would bury everything else.
     is_no_variant = f"({_IS_NO_EC2_TYPE} OR {' OR '.join(_has('instance_type', word) for word in named)})"
@@ -80,9 +83,9 @@ def _best(
     if regions:
         return prices(services, regions, each_word_in(*_NAMES, "description", _ATTRIBUTE_VALUES))
     # Products whose names have every word rank first. Where they fill the answer, only their files' rates are read.
-    only = f"{within(parameters, services)} AND {is_no_variant} AND {is_named}"
-    best = list(warehouse.query(SQL("search_files", only=only, order=order), parameters))
-    if len(best) == parameters["most"]:
+    sql = SQL("search_files", where=f"{is_no_variant} AND {is_named}", order=order)
+    best = list(warehouse.query(as_sent(sql, within(parameters, services)), parameters))
+    if len(best) == parameters["limit"]:
         rows = prices({row["service_code"] for row in best}, {row["region_code"] for row in best}, is_named)
         if len(rows) == len(best):
             return rows

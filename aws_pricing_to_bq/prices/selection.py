@@ -1,15 +1,16 @@
 """Chooses among an instance type's look-alike SKUs: the ordinary ones, unless the question names others."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypedDict
 
+from aws_pricing_to_bq.dataset.ordinary import ORDINARY, equals
+from aws_pricing_to_bq.dataset.views import INSTANCE_SERVICES, as_sent
 from aws_pricing_to_bq.errors import PricingError, UnknownNameError, UsageError
+from aws_pricing_to_bq.names import folded, some
 from aws_pricing_to_bq.prices.answer import Row
 from aws_pricing_to_bq.prices.coverage import Coverage
-from aws_pricing_to_bq.prices.definitions import INSTANCE_SERVICES, INSTANCE_TYPE, ORDINARY, SQL, equals, instances_sql
-from aws_pricing_to_bq.prices.names import folded, some
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.conditions import one_of, within
 
@@ -30,9 +31,23 @@ _NARROWING = ("operating_system", "tenancy", "capacity_status")
 _OTHER_NAMES = {"postgres": "postgresql", "aurorapostgres": "aurorapostgresql"}
 
 
-def wanted_values(where: Where, **named: str | None) -> dict[str, str]:
-    """By column or folded attribute name. `where` is a mapping, or texts like `key=value`."""
-    pairs = [(key, value) for key, value in named.items() if value is not None]
+class Selector(TypedDict, total=False):
+    """The keywords with which a question chooses among look-alike SKUs."""
+
+    service: str | None
+    os: str | None
+    tenancy: str | None
+    engine: str | None
+    where: Where  # a mapping, or texts like `key=value`
+    all_skus: bool
+
+
+def wanted_values(selector: Selector) -> dict[str, str]:
+    """By column or folded attribute name."""
+    if unknown := selector.keys() - Selector.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    where = selector.get("where")
+    pairs = [(key, str(selector.get(key))) for key in ("os", "tenancy", "engine") if selector.get(key) is not None]
     if isinstance(where, Mapping):
         pairs += [(key, str(value)) for key, value in where.items()]
     else:
@@ -58,8 +73,8 @@ class Selection:
     wanted: Mapping[str, str]
     has_defaults: bool = True
 
-    def rows(self, warehouse: Warehouse, view: Callable[[str], str]) -> list[Row]:
-        """The chosen rows of one of the instance views. Where there are none, the error says why."""
+    def rows(self, warehouse: Warehouse, function: str) -> list[Row]:
+        """The chosen rows of one of the instances' table functions. Where there are none, the error says why."""
         files = self.coverage.require(self.services, self.regions)
         parameters = self._parameters()
         conditions = self._conditions(parameters)
@@ -67,7 +82,8 @@ class Selection:
         rows = []
         if where := self._place(warehouse, parameters, narrowing, self.regions):
             chosen = " AND ".join([self._subject, *conditions.values()])
-            rows = list(warehouse.query(f"SELECT * FROM ({view(where)}) WHERE {chosen}", parameters))
+            sql = as_sent(f"SELECT * FROM {function}(@as_of) WHERE {chosen}", where)
+            rows = list(warehouse.query(sql, parameters))
         if not rows:
             raise self.coverage.nothing_found(self._why_none(warehouse), files)
         for key, value in self.wanted.items():
@@ -89,7 +105,9 @@ class Selection:
         if not self.instance_type:
             return within(parameters, self.services, regions)
         where = " AND ".join([within(parameters, self.services), *conditions])
-        found = warehouse.query(SQL("instance_skus", where=where, instance_type=INSTANCE_TYPE), parameters).tuples
+        # This reads only narrow columns, so that the prices and attributes of these SKUs alone are read next.
+        sql = f"SELECT region_code, sku FROM aws_instances_as_of(@as_of) WHERE {self._subject}"
+        found = warehouse.query(as_sent(sql, where), parameters).tuples
         if not found:
             return None
         # Under a name of their own, since the regions that were asked for are parameters already.
@@ -114,8 +132,8 @@ class Selection:
         conditions, found = self._conditions(parameters), []
         if where := self._place(warehouse, parameters, [], ()):
             columns = ", ".join(f"{column}, {sql} AS has_{column}" for column, sql in conditions.items())
-            sql = f"SELECT DISTINCT {columns} FROM ({instances_sql(where)}) WHERE {self._subject}"
-            found = list(warehouse.query(sql, parameters))
+            sql = f"SELECT DISTINCT {columns} FROM aws_instances_as_of(@as_of) WHERE {self._subject}"
+            found = list(warehouse.query(as_sent(sql, where), parameters))
         if not found:
             return self._unknown_type(warehouse)
         for column in conditions:
@@ -127,8 +145,9 @@ class Selection:
     def _unknown_type(self, warehouse: Warehouse) -> PricingError:
         if not self.instance_type:
             return PricingError(f"{self._what} has no instances")
-        parameters: dict[str, Any] = {}
-        sql = SQL("instance_types", where=within(parameters, INSTANCE_SERVICES), instance_type=INSTANCE_TYPE)
+        parameters = self._parameters()
+        sql = "SELECT DISTINCT instance_type FROM aws_instances_as_of(@as_of)"
+        sql = as_sent(sql, within(parameters, INSTANCE_SERVICES))
         known = [
             name for (name,) in warehouse.query(sql, parameters).tuples if name.lower() != self.instance_type.lower()
         ]
@@ -137,7 +156,7 @@ class Selection:
         return error if self.coverage.of([likeliest]) else PricingError(f"{error} ({likeliest} is not loaded)")
 
     def _no_such(self, column: str, values: Sequence[str | None]) -> PricingError:
-        others = some(filter(None, values), most=8) or "none"
+        others = some(filter(None, values), limit=8) or "none"
         if column == "region_code":
             return PricingError(f"{self._what} has no price in {some(self.regions)}; it has in {others}")
         if column in self.wanted:

@@ -7,7 +7,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from aws_pricing_to_bq.costs import answers
+from aws_pricing_to_bq.costs.answers.questions import Question
+from aws_pricing_to_bq.costs.answers.show import ask, missing
 from aws_pricing_to_bq.errors import NotLoadedError
 from aws_pricing_to_bq.report import charts, text
 from aws_pricing_to_bq.report.page import require_page_path, write_page
@@ -25,12 +26,12 @@ _MOVERS_OF_ALL_CURRENCIES = 1_000
 def write_bill_report(warehouse: Warehouse, out: Path | str) -> None:
     require_page_path(out := Path(out))
     asked = {
-        "services": answers.services(warehouse),
-        "daily": answers.daily_cost(warehouse, _DAYS),
-        "iceberg": answers.iceberg(warehouse),
-        "movers": answers.movers(warehouse, _MOVERS_OF_ALL_CURRENCIES),
-        "unused": answers.unused_commitments(warehouse),
-        "buying": answers.buying_options(warehouse),
+        "services": ask(warehouse, Question.services),
+        "daily": ask(warehouse, Question.daily, days=_DAYS),
+        "iceberg": ask(warehouse, Question.iceberg),
+        "movers": ask(warehouse, Question.movers, limit=_MOVERS_OF_ALL_CURRENCIES),
+        "unused": ask(warehouse, Question.unused),
+        "buying": ask(warehouse, Question.buying),
     }
     by_currency: dict[str, dict[str, list[Row]]] = defaultdict(lambda: {name: [] for name in asked})
     for name, rows in asked.items():
@@ -39,7 +40,7 @@ def write_bill_report(warehouse: Warehouse, out: Path | str) -> None:
     parts = [_part(currency, rows) for currency, rows in by_currency.items() if rows["services"]]
     if not parts:
         raise NotLoadedError("the loaded bill has no lines; run `aws-pricing-to-bq cur load`")
-    notes = answers.missing(warehouse)
+    notes = missing(warehouse)
     if len(parts) > _CURRENCIES:
         notes.append(f"The bill has {len(parts):,} currencies, and the page shows {_CURRENCIES}.")
     write_page(

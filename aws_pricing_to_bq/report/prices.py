@@ -7,16 +7,19 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
+from aws_pricing_to_bq.dataset.runs import recent_runs
+from aws_pricing_to_bq.dataset.snapshots import holdings
+from aws_pricing_to_bq.dataset.tables import OPEN
+from aws_pricing_to_bq.dataset.views import as_sent
+from aws_pricing_to_bq.names import Names, some
 from aws_pricing_to_bq.prices import changes
 from aws_pricing_to_bq.prices.answer import Row
-from aws_pricing_to_bq.prices.names import Names, some
 from aws_pricing_to_bq.report import charts, text
 from aws_pricing_to_bq.report.page import require_page_path, write_page
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.conditions import one_of
 from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
-from aws_pricing_to_bq.warehouse.tables import DEAD_AFTER
 
 SQL = SqlFiles(__file__)
 
@@ -37,8 +40,8 @@ def write_report(
 ) -> None:
     require_page_path(out := Path(out))
     window, now = changes.Window.read(warehouse, since, until, service, region), datetime.now(UTC)
-    held = warehouse.query(SQL("held", only=window.places), window.parameters).one()
-    counts = list(warehouse.query(SQL("counts", counts=changes.COUNTS, only=window.condition), window.parameters))
+    held = holdings(warehouse, window.places, window.parameters)
+    counts = list(warehouse.query(SQL("counts", counts=changes.COUNTS, where=window.condition), window.parameters))
     moves = _moves(warehouse, window) if any(row["repriced"] for row in counts) else []
     cuts = [row for row in moves if row["new_price"] < row["old_price"]]
     rises = [row for row in moves if row["new_price"] > row["old_price"]]
@@ -50,7 +53,7 @@ def write_report(
         "prices.html",
         has_charts=bool(counts),
         scope=_scope(window, since, until),
-        notes=[*window.notes, *[changes.APPROXIMATE] * any(row["is_approximate"] for row in counts)],
+        notes=[*window.notes, changes.APPROXIMATE] if any(row["is_approximate"] for row in counts) else window.notes,
         held=held,
         age=held["snapshot_date"] and (now.date() - held["snapshot_date"]).days,
         totals=_summed(counts),
@@ -62,9 +65,7 @@ def write_report(
         rises=rises,
         moves_per_service=_MOVES_PER_SERVICE,
         histories=list(_histories(warehouse, cuts, rises, held["snapshot_date"] or now.date())),
-        runs=list(
-            warehouse.query(SQL("runs"), {"most": _RUNS, "dead_before": now - DEAD_AFTER, "future": now + DEAD_AFTER})
-        ),
+        runs=list(recent_runs(warehouse, _RUNS)),
     )
 
 
@@ -94,7 +95,7 @@ def _by_service(counts: Sequence[Row]) -> list[Row]:
 
 
 def _moves(warehouse: Warehouse, window: changes.Window) -> list[Row]:
-    parameters = window.parameters | {"most": _MOVES, "per_service": _MOVES_PER_SERVICE}
+    parameters = window.parameters | {"limit": _MOVES, "per_service": _MOVES_PER_SERVICE}
     return [
         row
         | {
@@ -102,7 +103,7 @@ def _moves(warehouse: Warehouse, window: changes.Window) -> list[Row]:
             "place": f"{row['service_code']} · {row['region_code']}",
             "per": "/".join(filter(None, (row["currency"], row["unit"]))),
         }
-        for row in warehouse.query(SQL("moves", only=window.condition), parameters)
+        for row in warehouse.query(SQL("moves", where=window.condition), parameters)
     ]
 
 
@@ -121,13 +122,13 @@ def _histories(
             rates.setdefault(_rate(move), move)
     if not rates:
         return
-    parameters: dict[str, Any] = {"most": _PERIODS}
+    parameters: dict[str, Any] = {"limit": _PERIODS}
     columns = ("service_code", "region_code", "sku", "rate_code")
-    only = " AND ".join(one_of(name, {move[name] for move in rates.values()}, parameters) for name in columns)
+    where = " AND ".join(one_of(name, {move[name] for move in rates.values()}, parameters) for name in columns)
     steps = defaultdict(list)
-    for period in warehouse.query(SQL("periods", only=only), parameters):
+    for period in warehouse.query(as_sent(SQL("periods"), where), parameters):
         begin, price = period["valid_from"], period["price_per_unit"]
-        end = max(last_day, begin) + timedelta(days=1) if period["valid_to"] == date.max else period["valid_to"]
+        end = max(last_day, begin) + timedelta(days=1) if period["valid_to"] == OPEN else period["valid_to"]
         steps[_rate(period)].append(charts.Step(begin, end, price, text.price(price), period["is_archived"]))
     yield from ((move, charts.steps(steps[rate])) for rate, move in rates.items() if steps[rate])
 

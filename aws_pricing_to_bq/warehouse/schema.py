@@ -1,11 +1,18 @@
 """How tables, views and functions are declared, once for both engines. Types are GoogleSQL's."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 from aws_pricing_to_bq.warehouse.dialect import with_parameters_as
 
-COST_PREFIXES = ("cloudstats", "cur_")  # on BigQuery, these names live in the cost dataset
+
+class Dataset(NamedTuple):
+    """Tables that are shared together, or kept from others together."""
+
+    setting: str  # the field of Settings that names it on BigQuery
+    filled_by: str  # the command to suggest when one of its tables is missing
+    is_confidential: bool = False
 
 
 class Column(NamedTuple):
@@ -20,6 +27,8 @@ class Table:
     name: str
     description: str
     columns: tuple[Column, ...]
+    _: KW_ONLY
+    dataset: Dataset
     cluster_by: tuple[str, ...] = ()
     partition_by: str | None = None  # a DATE column
     requires_partition_filter: bool = False
@@ -35,6 +44,8 @@ class View:
     name: str
     description: str
     sql: str
+    _: KW_ONLY
+    dataset: Dataset
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,8 @@ class TableFunction:
     description: str
     parameters: tuple[Column, ...]
     sql: str  # it names them as `@name`, so that it also runs as a query
+    _: KW_ONLY
+    dataset: Dataset
 
     @property
     def body(self) -> str:
@@ -50,8 +63,8 @@ class TableFunction:
 
 
 @dataclass(frozen=True)
-class Snapshot:
-    """Rows that follow from the periods: BigQuery stores them in `table`, DuckDB computes them with `sql`."""
+class Materialized:
+    """Rows that follow from other tables. An engine stores them in `table`, or computes them with `sql`."""
 
     table: Table
     sql: str
@@ -60,5 +73,24 @@ class Snapshot:
     def name(self) -> str:
         return self.table.name
 
+    @property
+    def dataset(self) -> Dataset:
+        return self.table.dataset
 
-Definition = Table | View | TableFunction | Snapshot
+
+Definition = Table | View | TableFunction | Materialized
+
+
+class Catalog:
+    """Which dataset each bare name is in. A name that nothing declares is looked for in the first one."""
+
+    def __init__(self, definitions: Iterable[Definition]) -> None:
+        self.datasets: dict[str, Dataset] = {}
+        self.add(definitions)
+        self.default = next(iter(self.datasets.values()))
+
+    def add(self, definitions: Iterable[Definition]) -> None:
+        self.datasets |= {each.name: each.dataset for each in definitions}
+
+    def dataset_of(self, name: str) -> Dataset:
+        return self.datasets.get(name, self.default)

@@ -3,9 +3,10 @@
 import re
 from functools import cache
 from pathlib import Path
-from string import Template
 
-_MONEY_CALL = re.compile(r"\bMONEY_(MUL|DIV)\(")
+from aws_pricing_to_bq.warehouse.money import expand_money
+
+_FRAGMENT = re.compile(r"\$\{(.*?)\}")
 
 
 class SqlFiles:
@@ -15,49 +16,13 @@ class SqlFiles:
         self._folder = Path(module_file).with_name("sql")
 
     def __call__(self, name: str, /, **fragments: str) -> str:
-        template = Template(_read(self._folder / f"{name}.sql"))
-        return expand_money(template.safe_substitute(fragments))  # safe: a JSON path has a bare $
+        text = _read(self._folder / f"{name}.sql")
+        if unknown := set(_FRAGMENT.findall(text)) - fragments.keys():
+            raise KeyError(f"{name}.sql has ${{{min(unknown)}}}, and was given {', '.join(fragments) or 'nothing'}")
+        return expand_money(_FRAGMENT.sub(lambda match: fragments[match[1]], text))
 
 
 @cache
 def _read(path: Path) -> str:
     # Without its comment lines, a file can be a fragment of another.
     return re.sub(r"(?m)^\s*--.*\n", "", path.read_text(encoding="utf-8")).strip().removesuffix(";")
-
-
-def expand_money(sql: str) -> str:
-    """Write out MONEY_MUL(a, b) and MONEY_DIV(a, b), which are exact to 10 places on both engines.
-
-    Each argument is repeated many times, so pass columns rather than long expressions.
-    """
-    while calls := list(_MONEY_CALL.finditer(sql)):
-        call = calls[-1]  # the last one has no other inside it
-        arguments, end = _arguments(sql, call.end())
-        a, b = (f"CAST({argument} AS BIGNUMERIC)" for argument in arguments)
-        exact = _product(a, b) if call[1] == "MUL" else _quotient(a, b)
-        sql = f"{sql[: call.start()]}CAST(ROUND({exact}, 10) AS BIGNUMERIC){sql[end:]}"
-    return sql
-
-
-def _product(a: str, b: str) -> str:
-    return _OWN("money_product", a=a, b=b)
-
-
-def _quotient(a: str, b: str) -> str:
-    estimate = f"CAST(ROUND({_OWN('money_estimate', a=a, b=b)}, 6) AS BIGNUMERIC)"
-    return f"({estimate} + {_OWN('money_estimate', a=f'({a} - {_product(estimate, b)})', b=b)})"
-
-
-def _arguments(sql: str, start: int) -> tuple[list[str], int]:
-    arguments, depth = [], 0
-    for mark in re.compile(r"'[^']*'|[(),]").finditer(sql, start):
-        if depth == 0 and mark[0] in ",)":
-            arguments.append(sql[start : mark.start()].strip())
-            start = mark.end()
-            if mark[0] == ")":
-                break
-        depth += (mark[0] == "(") - (mark[0] == ")")
-    return arguments, start
-
-
-_OWN = SqlFiles(__file__)

@@ -5,7 +5,7 @@ import gzip
 import json
 from datetime import date, datetime, timedelta
 
-from aws_pricing_to_bq.costs.load import load_bill
+from aws_pricing_to_bq.costs.ingest.load import load_bill
 
 PAYER = "011122223333"
 _SHORT = {

@@ -9,7 +9,7 @@ from decimal import Decimal
 import pytest
 
 from aws_pricing_to_bq.costs import store
-from aws_pricing_to_bq.costs.deliveries import find_deliveries
+from aws_pricing_to_bq.costs.ingest.deliveries import find_deliveries
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.sample.bill import write_bill
 from tests.costs.reports import PAYER, days, deliver, line, load, totals, write
@@ -25,7 +25,7 @@ FOCUS_LINE = {
 _KILL_BEFORE_THE_LAST_MODEL = """
 import os, signal
 from aws_pricing_to_bq.cli import main
-from aws_pricing_to_bq.warehouse import duckdb
+from aws_pricing_to_bq.warehouse.duckdb import engine as duckdb
 
 def run(connection, sql, parameters, plain=duckdb._run):
     if sql.startswith("INSERT INTO cloudstats_bill "):

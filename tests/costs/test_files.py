@@ -10,9 +10,9 @@ from random import Random
 import duckdb
 import pytest
 
-from aws_pricing_to_bq.costs import reader
+from aws_pricing_to_bq.costs.ingest import reader
+from aws_pricing_to_bq.costs.ingest.sources import locate
 from aws_pricing_to_bq.costs.preferences import Account, Preferences, read_accounts
-from aws_pricing_to_bq.costs.sources import locate
 from aws_pricing_to_bq.errors import PricingError, UsageError
 from tests.costs.reports import PAYER, line, load, totals, write
 
@@ -186,3 +186,24 @@ def test_account_names_as_people_save_them(tmp_path, text):
 def test_faulty_account_names(tmp_path, text, message):
     with pytest.raises(PricingError, match=message):
         read_accounts(raw(text.encode())(tmp_path / "a.csv"))
+
+
+@pytest.mark.parametrize(
+    ("costs", "total"),
+    [
+        (["1,234.5", "0.25", "-2,000"], "-765.25"),
+        (["1.234,5", "0,25", "2.000"], "3234.75"),
+        (["1 234,5", "1,234", "1E-2"], "1235.744"),
+        (["0.25", "1,234"], None),
+        (["0,25", "1.234"], None),
+        (["0,25", "12.340.000.000"], None),
+    ],
+)
+def test_amounts_are_read_as_quantities_are_where_the_file_shows_how(local, tmp_path, costs, total):
+    file = write(tmp_path / "edited.csv", [line(cost=cost) for cost in costs])
+    if total:
+        load(local, file)
+        assert totals(local) == {"2024-04": (len(costs), Decimal(total))}
+    else:
+        with pytest.raises(PricingError, match=f"line 3: lineItem/UnblendedCost is '{costs[1]}'"):
+            load(local, file)

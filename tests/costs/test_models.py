@@ -5,7 +5,8 @@ from decimal import Decimal as D
 
 import pytest
 
-from aws_pricing_to_bq.costs import answers
+from aws_pricing_to_bq.costs.answers.questions import Question
+from aws_pricing_to_bq.costs.answers.show import ask, missing
 from aws_pricing_to_bq.sample.documents import REGIONS, Edition, code_of
 from aws_pricing_to_bq.sample.ec2 import ec2_document, plan_document
 from aws_pricing_to_bq.sample.services import PLAN, metered_document
@@ -247,7 +248,7 @@ def test_ratecard_interpolates_over_days(bill):
 
 
 def test_buying_saves_only_on_what_ran_every_hour(bill):
-    rows = [tuple(row.values()) for row in answers.buying_options(bill.warehouse) if row["currency_code"] == "USD"]
+    rows = [tuple(row.values()) for row in ask(bill.warehouse, Question.buying) if row["currency_code"] == "USD"]
     kind, hourly = ("AmazonEC2", "Compute", "Hour", "Reserved, SavingsPlan, Spot", "USD"), D("0.084") * 744
     # One year costs 68% of on-demand, and three years paid upfront 43%. Only whole instances can be reserved.
     savings = (2 * hourly * D("0.32"), D("2.5") * hourly * D("0.32"), D("2.5") * hourly * D("0.57"))
@@ -260,20 +261,20 @@ def test_buying_saves_only_on_what_ran_every_hour(bill):
 def test_list_against_paid_uses_each_days_price_and_tier(bill):
     rows = {
         (row["date_month"].month, row["product_code"]): row
-        for row in answers.list_against_paid(bill.warehouse)
+        for row in ask(bill.warehouse, Question.list)
         if row["currency_code"] == "USD"
     }
     s3, paid = rows[3, "AmazonS3"], D("1433.5") + 31 * D("5.2")
     assert (s3["cost"], s3["list_cost"], s3["matched_share"]) == (paid, paid - 22 * D("0.52"), 1)
     assert round(s3["recorded_share"], 6) == round(2 * D("5.2") / paid, 6)
     assert (rows[3, "AmazonEC2"]["saving"], rows[2, "AmazonS3"]["matched_share"]) == (0, 0)
-    assert "matches only part of the usage cost: 0% in 2026-03 (DDD)" in answers.missing(bill.warehouse)[0]
+    assert "matches only part of the usage cost: 0% in 2026-03 (DDD)" in missing(bill.warehouse)[0]
 
 
 def test_above_list_only_on_a_day_with_a_load(bill):
     found = [
         (row["date"], row["usage_type"], row["list_rate"], row["excess_cost"])
-        for row in answers.above_list(bill.warehouse)
+        for row in ask(bill.warehouse, Question.above_list)
     ]
     assert found == [(date(2026, 3, 10), "Requests-Tier1", D("0.00000468"), D("0.52"))]
 
@@ -281,7 +282,8 @@ def test_above_list_only_on_a_day_with_a_load(bill):
 def test_price_effects_scale_the_days_before_to_a_month(bill):
     month = D("30.4375") / 28  # the bill has 28 days before the change
     rows = [
-        (row["old_price"], row["monthly_usage"], row["monthly_effect"]) for row in answers.price_effects(bill.warehouse)
+        (row["old_price"], row["monthly_usage"], row["monthly_effect"])
+        for row in ask(bill.warehouse, Question.price_effects)
     ]
     second_tier = 60_100 * month - 51_200
     assert rounded(rows) == rounded(
@@ -294,7 +296,7 @@ def test_price_effects_scale_the_days_before_to_a_month(bill):
 
 
 def test_unused_commitments(bill):
-    rows = [(row["kind"], row["commitment"], row["unused_cost"]) for row in answers.unused_commitments(bill.warehouse)]
+    rows = [(row["kind"], row["commitment"], row["unused_cost"]) for row in ask(bill.warehouse, Question.unused)]
     assert rows == [("Reserved Instance", None, 9), ("Savings Plan", "plan", 3)]
 
 

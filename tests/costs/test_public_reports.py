@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from aws_pricing_to_bq.costs.check import FAILED, check_bill
+from aws_pricing_to_bq.costs.answers.check import FAILED, check_bill
 from aws_pricing_to_bq.errors import PricingError
 from tests.conftest import ENGINES
 from tests.costs.reports import load

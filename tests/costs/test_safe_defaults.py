@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import aws_pricing_to_bq as pricing
-from aws_pricing_to_bq.costs import reader
+from aws_pricing_to_bq.costs.ingest import reader
 from aws_pricing_to_bq.errors import PricingError
 from tests.costs.reports import PAYER, days, deliver, line, load, totals, write
 
@@ -178,3 +178,31 @@ def test_a_packed_file_is_refused_before_it_fills_the_disk(local, tmp_path, has_
 def test_a_line_over_the_limit_is_refused(local, tmp_path):
     with pytest.raises(PricingError, match="line 3: it is over the limit"):
         load(local, write(tmp_path / "r.csv", [line(words="a"), line(words="a," * 6_000_000)], quotechar="'"))
+
+
+def test_nor_by_a_lone_chunk_a_cut_file_a_stray_line_or_an_earlier_copy(local, tmp_path):
+    fee = line(type="Fee", invoice="7")
+    deliver(tmp_path / "all", "old", [*APRIL, fee])
+    load(local, deliver(tmp_path / "all", "new", [*APRIL, fee, line(type="Refund", cost="-5", invoice="7")]))
+    stray = deliver(tmp_path / "may", "a", [*MAY, line("2024-04-30", invoice="8")], period="20240501-20240601")
+    lesser = [
+        ("it has 2 lines where 32", write(tmp_path / "r-2.csv", APRIL[-2:])),
+        ("it has 15 lines where 32", write(tmp_path / "cut.csv", APRIL[1::2])),
+        ("it has 1 lines where 32", stray),
+        ("r-Manifest.json names a later delivery", tmp_path / "all/prefix/r/20240401-20240501/old"),
+        (
+            "usage without an invoice",
+            write(tmp_path / "open.csv", [*(each | {"bill/InvoiceId": ""} for each in APRIL), fee]),
+        ),
+    ]
+    for words, source in lesser:
+        with pytest.raises(PricingError, match=f"would replace 2024-04, but .*{words}"):
+            load(local, source)
+    assert totals(local)["2024-04"] == (32, 296)
+
+
+def test_a_listed_chunk_without_bytes_is_an_interrupted_copy(local, tmp_path):
+    deliver(tmp_path, "a", APRIL, APRIL[:5])
+    (tmp_path / "prefix/r/20240401-20240501/a/r-1.csv.gz").write_bytes(b"")
+    with pytest.raises(PricingError, match=r"r-1\.csv\.gz, which has no bytes"):
+        load(local, tmp_path / "prefix")

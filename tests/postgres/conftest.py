@@ -5,10 +5,10 @@ from uuid import uuid4
 
 import pytest
 
+from aws_pricing_to_bq.dataset.tables import RUNS
+from aws_pricing_to_bq.library import pg_sync
 from aws_pricing_to_bq.postgres.exports import Exports
-from aws_pricing_to_bq.postgres.sync import pg_sync
-from aws_pricing_to_bq.warehouse.export import export_bucket
-from aws_pricing_to_bq.warehouse.tables import RUNS
+from aws_pricing_to_bq.warehouse.export_location import export_bucket
 from tests.conftest import ENGINES
 from tests.support.postgres import running_postgres
 

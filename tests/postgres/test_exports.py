@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from aws_pricing_to_bq.postgres.exports import Source
-from aws_pricing_to_bq.warehouse.export import export_query
 from tests.postgres.conftest import wait_until
 
 MANY = "SELECT n FROM UNNEST(GENERATE_ARRAY(1, 20000)) AS n"
@@ -99,7 +98,7 @@ def test_an_export_that_is_overtaken_runs_again(local_sync):
     exports, queries = local_sync.exports(), ["SELECT 'fresh' AS state", "SELECT 'stale' AS state"]
 
     def write(folder):
-        exported = export_query(local_sync.product.settings, queries.pop(), exports.bucket, folder)
+        exported = local_sync.product.warehouse.export(queries.pop(), exports.bucket, folder)
         if queries:
             local_sync.copy("SELECT 'quick' AS state")
         return exported
@@ -128,7 +127,7 @@ def flip_a_bit(folder):
     ("damage", "message"),
     [
         (changed(rows=20001), "has 20001 rows, but 20000 arrived"),
-        (changed(format=2, columns=None), "newer release"),
+        (changed(format=2, columns=None), "has stored format 2 and this release knows 1"),
         (changed(shards=["../other/part-0.parquet"]), "another folder"),
         (lambda folder: (folder / "manifest.json").write_text("{"), "is damaged"),
         (lambda folder: next(folder.glob("*.parquet")).unlink(), "part-000000000000.parquet"),

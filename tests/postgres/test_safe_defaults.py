@@ -169,3 +169,17 @@ def test_exports_are_closed_to_other_users_once_there_is_a_bill(local_sync, tmp_
     shutil.rmtree(folder)
     local_sync.copy("SELECT cost FROM cloudstats")
     assert open_to_others() == [] and local_sync.rows() == [(1,)]
+
+
+def test_replace_does_not_empty_a_table_that_inherits(local_sync):
+    local_sync.copy(numbers(2), method="replace")
+    local_sync.sql("CREATE TABLE {s}.heir (x int) INHERITS ({s}.t); INSERT INTO {s}.heir VALUES (1, 1)")
+    assert "heir, which inherits from it" in local_sync.attempt(numbers(3), method="replace").error
+    assert local_sync.sql("SELECT x FROM {s}.heir") == [(1,)]
+
+
+def test_an_integration_without_a_query_takes_no_export_that_is_for_another_table(local_sync):
+    local_sync.copy(numbers(2))
+    local_sync.configure({"target_pg_table": f"{local_sync.schema}.public"})
+    result = local_sync.cli("--no-export")
+    assert result.exit_code == 1 and "was made for a table t, not" in result.stderr

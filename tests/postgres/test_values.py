@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from aws_pricing_to_bq.postgres.exports import Source
 from aws_pricing_to_bq.postgres.values import as_text
-from aws_pricing_to_bq.warehouse import export_duckdb
+from aws_pricing_to_bq.warehouse.duckdb import export as export_duckdb
 from aws_pricing_to_bq.warehouse.export import Exported, Field
 
 MOMENT = datetime(2026, 3, 1, 23, 30, 0, 123456, UTC)

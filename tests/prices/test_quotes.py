@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aws_pricing_to_bq.errors import PricingError
-from aws_pricing_to_bq.prices.quantities import decimal_marks, read_quantity
 from aws_pricing_to_bq.prices.quote_lines import MAX_LINES, read_lines
 from aws_pricing_to_bq.prices.quotes import quote, quote_file
+from aws_pricing_to_bq.typed_input.numbers import decimal_marks, read_quantity
 from tests.prices.catalog import SECONDS_TIERS, STORAGE_TIERS
 
 HEADER = "service,region,usage_type,quantity"

@@ -9,8 +9,8 @@ from aws_pricing_to_bq.prices.instances import compare, price
 from aws_pricing_to_bq.sample.tree import PriceTree
 from tests.conftest import ENGINES
 from tests.prices.catalog import LINUX, PLAN, document, plans, reserved
+from tests.support.history import backfill_on
 from tests.support.offers import V1, V2, V3
-from tests.support.past import backfill_on
 from tests.support.product import day
 
 QUESTIONS = {

@@ -91,7 +91,7 @@ def test_reader_pays_in_a_project_of_their_own(cloud, relay, aws):
     assert "dataViewer" in advice and "set BQ_BILLING_PROJECT" in advice and "dataEditor" not in advice
     cloud.variables["BQ_BILLING_PROJECT"] = "readers-own"
     relay.requests.clear()
-    assert cloud.prices() == aws.prices and len(cloud.json("runs")) == 1 and cloud.json("search", "compute", "large")
+    assert cloud.prices() == aws.prices and len(cloud.json("runs")) == 1 and cloud.json("changes") == []
     assert {re.search(r"/projects/([^/]+)", each)[1] for each in relay.requests} == {"readers-own"}
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from aws_pricing_to_bq.errors import PricingError
-from aws_pricing_to_bq.warehouse import duckdb
+from aws_pricing_to_bq.warehouse.duckdb import engine as duckdb
 from tests.promises.checks import failure_line, on_bigquery_if_thorough, statuses, thorough
 from tests.support.relay import PUBLISH, SWAP, Call
 from tests.support.server import Gate

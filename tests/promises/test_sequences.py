@@ -14,16 +14,16 @@ from typing import NamedTuple
 
 import pytest
 
-from aws_pricing_to_bq import library
 from aws_pricing_to_bq.errors import PricingError
-from aws_pricing_to_bq.loader.load import Request, load
+from aws_pricing_to_bq.loader.load import load
+from aws_pricing_to_bq.loader.request import Request
 from aws_pricing_to_bq.sample.tree import PriceTree
 from tests.support.offers import offer, savings_plan
 from tests.support.product import day
 
 COUNTS = {"duckdb": int(os.getenv("DUCKDB_SEQUENCES", "8")), "bigquery": int(os.getenv("BIGQUERY_SEQUENCES", "0"))}
 SERVICES, PLAN, REGIONS = ("A", "B", "C"), "Plan", ("north", "south")  # the plan discounts A
-CRASHES = [("staged", 2, "before"), ("refresh_live", 1, "before"), ("refresh_live", 1, "after")]
+CRASHES = [("staged", 2, "before"), ("materializer", 3, "before")]
 CRASHES += [("execute", 1, "after"), *(("execute", 2, moment) for moment in ("before", "inside", "after", "after"))]
 SNAPSHOTS = "SELECT COUNT(*) FROM pricing_snapshots"
 
@@ -151,7 +151,7 @@ class World:
         now = datetime.combine(day(self.today), time(), UTC)
         try:
             with suppress(Killed):
-                load(product.settings, warehouse, library.definitions(), request, now)
+                load(product.settings, warehouse, request, now)
                 is_finished = True
                 assert expected is not None, "it should have refused to shrink"
         except PricingError as error:

@@ -16,7 +16,7 @@ import pytest
 import aws_pricing_to_bq as pricing
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.sample.tree import PriceTree
-from aws_pricing_to_bq.warehouse import duckdb
+from aws_pricing_to_bq.warehouse.duckdb import engine as duckdb
 from tests.costs.reports import line, load, write
 from tests.promises.checks import failure_line, statuses, today
 from tests.support.offers import V1, V2, offer

@@ -86,7 +86,9 @@ def _text(value, type_):
 def _written_out(sql, derived):
     tokens = sqlglot.tokenize(sql, "bigquery")
     for at, token in enumerate(tokens):
-        if not (definition := token.token_type is TokenType.VAR and derived.get(token.text)):
+        if not (
+            definition := token.token_type is TokenType.VAR and tokens[at - 1].text != "AS" and derived.get(token.text)
+        ):
             continue
         body, end = definition.sql, token.end
         if isinstance(definition, TableFunction):

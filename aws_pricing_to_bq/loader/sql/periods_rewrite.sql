@@ -1,6 +1,7 @@
 -- For --force: writes each open period anew and keeps only its first day, which undoes any edit by hand.
+-- Until the last statement deletes them, the old rows are marked by an end before any beginning.
 UPDATE ${periods} AS periods
-SET valid_to = DATE '9999-12-30'
+SET valid_to = DATE '0001-01-01'
 FROM ${files} AS files
 WHERE periods.service_code = files.service_code
   AND periods.region_code = files.region_code
@@ -15,9 +16,9 @@ LEFT JOIN (
   SELECT files.file AS marked_file, stored.digest AS marked_digest, MIN(stored.valid_from) AS first_day
   FROM (SELECT * FROM ${periods} WHERE ${where}) AS stored
   JOIN ${files} AS files USING (service_code, region_code, offer_type)
-  WHERE stored.valid_to = DATE '9999-12-30'
+  WHERE stored.valid_to = DATE '0001-01-01'
   GROUP BY marked_file, marked_digest
 ) AS marked
   ON marked.marked_file = fresh.file AND marked.marked_digest = fresh.digest;
 
-DELETE FROM ${periods} WHERE valid_to = DATE '9999-12-30' AND ${where}
+DELETE FROM ${periods} WHERE valid_to = DATE '0001-01-01' AND ${where}

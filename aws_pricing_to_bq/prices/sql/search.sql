@@ -1,5 +1,5 @@
 SELECT ${columns}
-FROM (${usage_prices})
-WHERE ${only}
+FROM aws_usage_prices_as_of(@as_of)
+WHERE ${where}
 ORDER BY ${order}, starting_range, price_per_unit
-LIMIT @most
+LIMIT @limit

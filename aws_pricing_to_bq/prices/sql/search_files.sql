@@ -1,5 +1,5 @@
 SELECT service_code, region_code
-FROM product_periods
-WHERE valid_from <= @as_of AND @as_of < valid_to AND offer_type = 'service' AND ${only}
+FROM aws_product_history
+WHERE valid_from <= @as_of AND @as_of < valid_to AND ${where}
 ORDER BY ${order}
-LIMIT @most
+LIMIT @limit

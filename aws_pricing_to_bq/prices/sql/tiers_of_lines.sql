@@ -1,6 +1,6 @@
 -- Each of @lines is a quantity, a space and a SKU.
 SELECT prices.*, lines.quantity
-FROM (${usage_prices}) AS prices
+FROM aws_usage_prices_as_of(@as_of) AS prices
 JOIN (
   SELECT DISTINCT
     CAST(SUBSTR(line, 1, STRPOS(line, ' ') - 1) AS BIGNUMERIC) AS quantity,

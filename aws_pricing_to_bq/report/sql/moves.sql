@@ -3,7 +3,7 @@
 WITH leading_groups AS (
   SELECT service_code, percent, change_date, region_code
   FROM aws_pricing_changes
-  WHERE percent != 0 AND ${only}
+  WHERE percent != 0 AND ${where}
   GROUP BY service_code, percent, change_date, region_code
   QUALIFY ROW_NUMBER() OVER (
     PARTITION BY service_code, percent > 0 ORDER BY ABS(percent) DESC, change_date DESC, region_code
@@ -23,5 +23,5 @@ FROM (
 QUALIFY ROW_NUMBER() OVER (
   PARTITION BY percent > 0
   ORDER BY ABS(percent) DESC, change_date DESC, service_code, region_code, rate_code
-) <= @most
+) <= @limit
 ORDER BY ABS(percent) DESC, change_date DESC, service_code, region_code, rate_code

@@ -1,5 +1,8 @@
--- Opens every transaction that writes periods. The lock ends with the transaction, so a killed run leaves none.
-UPDATE pricing_format SET locked_at = CURRENT_TIMESTAMP() WHERE TRUE;
+-- The lock ends with the transaction, so a killed run leaves none.
+UPDATE ${table} SET locked_at = CURRENT_TIMESTAMP() WHERE TRUE;
 
-SELECT IF(COALESCE(MAX(generation), 0) = @generation, 0, ERROR('conflict: another run published first'))
-FROM pricing_snapshots
+SELECT IF(
+  (${is_unchanged}) AND (SELECT COALESCE(MAX(format_version), 0) FROM ${table}) <= ${version},
+  0,
+  ERROR('conflict: another run wrote first')
+)

@@ -103,7 +103,9 @@ def strict_reader(cursor, files, config, fields, plain_reader=load._reader):
     return plain_reader(cursor, files, config, fields)
 
 
-database.fetch, database.objects, load._reader = fetch, objects, strict_reader
+database.fetch, database.objects = fetch, objects
+if not os.getenv("LENIENT_JSON_LOADS"):  # for recording release 0.1.0
+    load._reader = strict_reader
 query.execute = logged(query.execute, lambda args, _: args[3])
 tables.create, tables.update = (logged(each, lambda _, table: table) for each in (tables.create, tables.update))
 # Two writers collide here as they do on BigQuery, so say it in BigQuery's words.

@@ -1,0 +1,6 @@
+-- On-demand usage that was billed above the price recorded on its day, largest excess first.
+SELECT
+  date, account_id, product_code, usage_type, operation, currency_code, usage, billed_rate, list_rate, excess_cost,
+  matched_share
+FROM cloudstats_above_list
+ORDER BY excess_cost DESC, date, account_id, usage_type

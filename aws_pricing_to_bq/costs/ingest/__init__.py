@@ -1,0 +1,1 @@
+"""From a bill's files to its daily rows."""

@@ -1,0 +1,119 @@
+"""Lists and fetches a report's files: local, in S3 or in Cloud Storage."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from aws_pricing_to_bq.errors import PricingError, UsageError, describe, needs_extra
+
+_VERSION_FIELDS = ("size", "ETag", "generation", "mtime")
+
+
+class File(NamedTuple):
+    store: "Store"
+    path: PurePosixPath
+    version: str  # changes with the content
+    size: int
+
+    def __str__(self) -> str:
+        return self.store.uri(self.path)
+
+
+class Store:
+    """One file system. Credentials come from where each cloud's own tools keep them."""
+
+    def __init__(self, scheme: str, gcs_emulator_host: str | None) -> None:
+        self._scheme = scheme
+        with needs_extra("cur"):
+            self._files = _file_system(scheme, gcs_emulator_host)
+
+    def uri(self, path: PurePosixPath) -> str:
+        return f"{self._scheme}://{path}" if self._scheme else str(path)
+
+    def file(self, path: PurePosixPath) -> File | None:
+        """None for a folder, and where there is nothing."""
+        with self._translate_errors(path):
+            try:
+                details = self._files.info(str(path))
+            except FileNotFoundError:
+                return None
+        return self._described(path, details) if details["type"] == "file" else None
+
+    def files_below(self, folder: PurePosixPath) -> list[File]:
+        with self._translate_errors(folder):
+            if self._scheme:
+                found = self._files.find(str(folder), detail=True)
+                return [self._described(PurePosixPath(name), details) for name, details in sorted(found.items())]
+            paths = sorted(_local_files(folder))
+        return [file for path in paths if (file := self.file(path))]
+
+    def read(self, file: File, limit: int) -> bytes:
+        if file.size > limit:
+            raise PricingError(f"{file} is over the limit of {limit >> 20} MiB")
+        with self._translate_errors(file.path):
+            return bytes(self._files.cat_file(str(file.path)))
+
+    def fetch(self, path: PurePosixPath, spare: Path) -> Path:
+        """The file on this machine: itself, or a copy at `spare`."""
+        if not self._scheme:
+            return Path(path)
+        with self._translate_errors(path):
+            self._files.get_file(str(path), str(spare))
+        return spare
+
+    def _described(self, path: PurePosixPath, details: dict[str, Any]) -> File:
+        version = " ".join(str(details[name]) for name in _VERSION_FIELDS if name in details)
+        return File(self, path, version, int(details["size"]))
+
+    @contextmanager
+    def _translate_errors(self, path: PurePosixPath) -> Iterator[None]:
+        try:
+            yield
+        except PricingError:
+            raise
+        except Exception as error:  # each cloud's client has failures of its own
+            reason = "it does not exist" if isinstance(error, FileNotFoundError) else describe(error)
+            raise PricingError(f"cannot read {self.uri(path)}: {reason}") from error
+
+
+def locate(source: str, gcs_emulator_host: str | None) -> tuple[Store, PurePosixPath]:
+    scheme, _, path = source.partition("://") if "://" in source else ("", "", source)
+    scheme = scheme.lower()
+    if scheme not in ("", "s3", "gs") or not path.strip():
+        raise UsageError(f"{source!r} is no local path, s3://bucket/prefix or gs://bucket/prefix")
+    place = path if scheme else Path(path).expanduser().resolve().as_posix()
+    return Store(scheme, gcs_emulator_host), PurePosixPath(place)
+
+
+def _file_system(scheme: str, gcs_emulator_host: str | None) -> Any:
+    fresh = {"skip_instance_cache": True, "use_listings_cache": False}
+    if scheme == "s3":
+        from s3fs import S3FileSystem  # type: ignore[import-untyped]
+
+        return S3FileSystem(**fresh)
+    if scheme == "gs":
+        from gcsfs.core import GCSFileSystem  # type: ignore[import-untyped]
+
+        if host := gcs_emulator_host:
+            return GCSFileSystem(token="anon", endpoint_url=host if "://" in host else f"http://{host}", **fresh)
+        return GCSFileSystem(token="google_default", access="read_only", **fresh)
+    from fsspec.implementations.local import LocalFileSystem
+
+    return LocalFileSystem()
+
+
+def _local_files(folder: PurePosixPath) -> Iterator[PurePosixPath]:
+    """fsspec would pass over a folder that it may not read, and those behind links. Each folder counts once."""
+    seen = {Path(folder).resolve()}
+    for at, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+        for name in sorted(folders, key=lambda name: (Path(at, name).is_symlink(), name)):
+            if (real := Path(at, name).resolve()) in seen or Path(folder).is_relative_to(real):
+                folders.remove(name)
+            seen.add(real)
+        yield from (PurePosixPath(at, name) for name in names)
+
+
+def _raise(error: OSError) -> None:
+    raise error

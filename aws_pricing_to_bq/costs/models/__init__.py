@@ -1,0 +1,1 @@
+"""The tables that are built from the bill and the price list."""

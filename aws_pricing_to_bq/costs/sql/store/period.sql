@@ -1,1 +1,0 @@
-CONCAT(COALESCE(payer_account_id, ''), ' ', CAST(date_month AS STRING))

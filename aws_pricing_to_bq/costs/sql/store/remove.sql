@@ -1,4 +1,0 @@
--- `@periods` holds keys such as '111122223333 2024-04-01'.
-DELETE FROM cur_line_items WHERE date_month IN UNNEST(@line_months) AND ${period} IN UNNEST(@periods);
-
-DELETE FROM cur_deliveries WHERE ${period} IN UNNEST(@periods)

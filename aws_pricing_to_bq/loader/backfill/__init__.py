@@ -1,0 +1,1 @@
+"""Fills the days before the recorded ones from AWS's archive."""

@@ -1,0 +1,69 @@
+"""One transaction adds archived days to the periods. It writes no snapshot, history or live row."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from aws_pricing_to_bq.dataset import tables
+from aws_pricing_to_bq.dataset.changes import replace_changes
+from aws_pricing_to_bq.dataset.format import lock
+from aws_pricing_to_bq.loader.backfill.plan import SQL, Held, Holdings, Span
+from aws_pricing_to_bq.loader.staging.stager import Stager
+from aws_pricing_to_bq.loader.staging.tables import FileRow, Staged, file_rows, insert_periods, staging_tables
+from aws_pricing_to_bq.warehouse import Warehouse
+
+
+def publish_spans(
+    warehouse: Warehouse, stager: Stager, spans: Sequence[Span], holdings: Holdings, started_at: datetime
+) -> None:
+    """At most one span of each file, and either all or none that only extend a version.
+
+    Raises ConflictError if another run has written since `holdings` were read.
+    """
+    extends = spans[0].only_extends
+    if extends:
+        rows = [FileRow(*span.file.key) for span in spans]
+    else:
+        rows = list(file_rows(stager, [stager.staged[span.file] for span in spans]))
+    for row, span in zip(rows, spans, strict=True):
+        row.valid_from, row.valid_to = span.valid_from, span.valid_to
+        row.opened_because, row.closed_because = span.opened_because, span.closed_because
+    with staging_tables(warehouse, stager, rows) as staged:
+        writes = (
+            _extend_versions(staged) if extends else _add(staged, max(_neighbours(span, holdings) for span in spans))
+        )
+        parameters = staged.parameters | {
+            "generation": holdings.state.generation,
+            "first_day": min(span.valid_from for span in spans),
+            "last_day": max(span.valid_to for span in spans),
+            "started_at": started_at,
+            "is_archived": True,
+        }
+        checks = (lock(), SQL("require_vacant", files=staged.files))
+        changes = replace_changes(SQL("change_days", files=staged.files), staged.where)
+        warehouse.execute([*checks, *writes, changes], parameters)
+    for span in spans:
+        holdings.archived[span.file.key].append(Held(span.valid_from, span.valid_to, span.file.version))
+
+
+def _neighbours(span: Span, holdings: Holdings) -> int:
+    held = holdings.archived[span.file.key]
+    return sum(each.valid_to == span.valid_from or each.valid_from == span.valid_to for each in held)
+
+
+def _add(staged: Staged, neighbours: int) -> Iterator[str]:
+    for table, fresh in staged.periods.items():
+        if table is tables.FILE_PERIODS or not neighbours:
+            yield insert_periods(table, fresh)
+            continue
+        names = staged.fragments(table)
+        extended = SQL("extended_periods", **names)
+        yield SQL("extend_periods", **names)
+        if neighbours > 1:
+            yield SQL("merge_periods", extended=extended, **names)
+        yield insert_periods(table, fresh, except_for=extended)
+
+
+def _extend_versions(staged: Staged) -> Iterator[str]:
+    for table in staged.periods:
+        more = ", closed_because = files.closed_because" if table is tables.FILE_PERIODS else ""
+        yield SQL("extend_versions", more=more, **staged.fragments(table))

@@ -1,1 +1,0 @@
-SELECT MAX(started_at) AS started_at FROM pricing_runs WHERE status = 'succeeded' AND started_at < @future

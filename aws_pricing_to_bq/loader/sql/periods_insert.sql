@@ -1,4 +1,0 @@
-INSERT INTO ${periods} (${columns})
-SELECT ${columns}
-FROM (${fresh}) AS fresh
-WHERE ${only}

@@ -1,1 +1,0 @@
-SELECT * FROM pricing_snapshots ORDER BY generation

@@ -1,1 +1,0 @@
-to_regclass({name})

@@ -1,1 +1,0 @@
-SELECT DISTINCT ${instance_type} FROM product_periods WHERE ${where} AND instance_type IS NOT NULL

@@ -1,1 +1,0 @@
-SELECT service_code, region_code, sku, usage_type, operation, attributes FROM (${usage_prices})

@@ -1,1 +1,0 @@
-SELECT DISTINCT usage_type FROM (${usage_prices}) WHERE usage_type IS NOT NULL

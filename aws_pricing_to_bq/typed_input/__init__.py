@@ -1,0 +1,1 @@
+"""Tables and numbers as people type and save them."""

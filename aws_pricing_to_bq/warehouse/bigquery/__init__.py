@@ -1,0 +1,1 @@
+"""BigQuery, with Cloud Storage for staging."""

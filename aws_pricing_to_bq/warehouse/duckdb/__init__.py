@@ -1,0 +1,1 @@
+"""One DuckDB file, with a folder beside it for staging."""

@@ -1,5 +1,0 @@
--- The last day in each public table. They are another loader's only if this one has published nothing.
-SELECT
-  (SELECT MAX(snapshot_date) FROM pricing_snapshots) AS own,
-  (SELECT MAX(ingestion_date) FROM aws_pricing_history WHERE ingestion_date >= DATE '1970-01-01') AS history,
-  (SELECT DATE(MAX(ingested_at)) FROM aws_pricing) AS live

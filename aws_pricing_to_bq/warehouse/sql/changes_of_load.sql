@@ -1,1 +1,0 @@
-SELECT service_code, region_code, offer_type, @day AS change_date FROM ${files}

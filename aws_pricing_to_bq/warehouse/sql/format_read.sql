@@ -1,1 +1,0 @@
-SELECT * FROM pricing_format ORDER BY format_version DESC LIMIT 1

@@ -1,1 +1,0 @@
-SELECT COALESCE(MAX(generation), 0) FROM pricing_snapshots
