@@ -51,9 +51,15 @@ def record(checkout, product, folder):
 
 def _bigquery_contents(product, log):
     client, tables = product.warehouse.client, []
+    sent = (json.loads(line).get("query", "") for line in log.read_text().splitlines())
+    views = [sql for sql in sent if re.match("CREATE OR REPLACE (VIEW|TABLE FUNCTION)", sql)]
+    derived = {
+        re.search(r"(\w+)`(?!\.)", sql.partition(".")[2])[1] for sql in views
+    }  # the emulator lists all as tables
     for dataset in DATASETS:
         for listed in client.list_tables(product.variables[dataset]):
-            if (table := client.get_table(listed.reference)).table_type == "TABLE":
+            if listed.table_id not in derived:
+                table = client.get_table(listed.reference)
                 texts = (
                     f"TO_JSON_STRING(`{f.name}`)" if f.field_type == "JSON" else f"CAST(`{f.name}` AS STRING)"
                     for f in table.schema
@@ -61,8 +67,6 @@ def _bigquery_contents(product, log):
                 where = " WHERE ingestion_date > DATE '2000-01-01'" if table.require_partition_filter else ""
                 rows = client.query(f"SELECT {', '.join(texts)} FROM `{table.reference}`{where}").result()
                 tables.append({"resource": table.to_api_repr(), "rows": [list(row) for row in rows]})
-    sent = (json.loads(line).get("query", "") for line in log.read_text().splitlines())
-    views = [sql for sql in sent if re.match("CREATE OR REPLACE (VIEW|TABLE FUNCTION)", sql)]
     text = re.sub(r"http://127.0.0.1:\d+", "", json.dumps({"tables": tables, "views": views}))
     for dataset in DATASETS:
         text = text.replace(product.variables[dataset], dataset)
