@@ -43,7 +43,7 @@ class Trial:
         exports = Exports(FolderBucket(self.folder / "prices.duckdb.exports/pg-sync"), f"{shape} {rows}")
         manifest, ready = exports.manifest(exports.ids()[0]), self.folder / "ready"
         with ready.open("wb") as file:
-            file.writelines(copy_blocks(exports, manifest, ()))
+            file.writelines(copy_blocks(exports, manifest, {}))
         psql = self.fill(rows, postgres.program("psql"), "-Xc", f"\\copy prices FROM '{ready}'")
         inserts = self.fill(rows, *program("rivals.inserts", "prices", Path(str(exports), manifest.export_id)))
         self.write_arrays(ready)

@@ -81,6 +81,13 @@ def _no_connection_string(text: str) -> str:
     return text
 
 
+def _file_name(text: str) -> str:
+    """libpq would repeat it in its refusal."""
+    if "-----BEGIN" in text:
+        raise ValueError("give the path of a file, not its content")
+    return str(Path(text).expanduser())
+
+
 def _names(value: Any) -> Any:
     return split(value) if isinstance(value, str) else value
 
@@ -88,6 +95,7 @@ def _names(value: Any) -> Any:
 _LowerCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Text = BeforeValidator(lambda value: value.strip() if isinstance(value, str) else value)
 _Name = Annotated[str, _Text, AfterValidator(_no_connection_string)]
+_File = Annotated[str, _Text, AfterValidator(_file_name)]
 _Seconds = Annotated[float, Field(ge=0, le=7 * 86_400), BeforeValidator(_seconds)]
 _Secret = Annotated[SecretStr, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 
@@ -106,6 +114,10 @@ class Database(_Section):
     user: _Name | None = None
     password: _Secret | None = None
     sslmode: Annotated[_Name, _LowerCase] | None = None
+    ssl: bool = False  # JDBC's word for verify-full, where no sslmode is set
+    sslrootcert: _File | None = None
+    sslcert: _File | None = None
+    sslkey: _File | None = None
 
 
 class Integration(_Section):

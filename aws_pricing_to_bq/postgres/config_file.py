@@ -33,6 +33,9 @@ _VARIABLES = {
     "pguser": ("db", "user"),
     "pgpassword": ("db", "password"),
     "pgsslmode": ("db", "sslmode"),
+    "pgsslrootcert": ("db", "sslrootcert"),
+    "pgsslcert": ("db", "sslcert"),
+    "pgsslkey": ("db", "sslkey"),
 }
 _Variables: type[BaseSettings] = type(
     "Variables",

@@ -9,7 +9,7 @@ import psycopg
 from psycopg import sql
 
 from aws_pricing_to_bq.errors import PricingError
-from aws_pricing_to_bq.postgres.config import Database
+from aws_pricing_to_bq.postgres.config import Database, TableName
 from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 
 Connection = psycopg.Connection[tuple[Any, ...]]
@@ -21,7 +21,9 @@ _FILES = SqlFiles(__file__)
 
 @contextmanager
 def connected(db: Database) -> Iterator[Connection]:
-    options = db.model_dump(exclude={"dbtype", "password"}, exclude_none=True)
+    options = db.model_dump(exclude={"dbtype", "password", "ssl"}, exclude_none=True)
+    if db.ssl:
+        options.setdefault("sslmode", "verify-full")
     if db.password:
         options["password"] = db.password.get_secret_value()
     try:
@@ -52,6 +54,11 @@ def statement(name: str, /, **parts: sql.Composable) -> sql.Composed:
     return sql.SQL(cast(Any, _FILES(name))).format(**parts)
 
 
+def oid_of(table: TableName) -> sql.Composed:
+    """NULL if there is no such table."""
+    return sql.SQL("to_regclass({})").format(sql.Identifier(*table).as_string())
+
+
 def listed(names: Iterable[str], *table: str) -> sql.Composed:
     return sql.SQL(", ").join(sql.Identifier(*table, name) for name in names)
 
@@ -69,5 +76,6 @@ def translate_errors() -> Iterator[None]:
         if isinstance(error, psycopg.errors.LockNotAvailable):
             raise PricingError("another session held a lock for too long; end it, or raise lock_timeout") from error
         told = error.diag  # COPY names the column in the context
-        parts = (told.message_primary or str(error), told.message_detail, *(told.context or "").splitlines()[-1:])
+        place = (told.context or "").splitlines()[-1:]
+        parts = (told.message_primary or str(error), told.message_detail, *place, told.message_hint)
         raise PricingError("; ".join(part[:_DETAIL_CHARACTERS] for part in parts if part)) from error

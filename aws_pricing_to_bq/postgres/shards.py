@@ -1,6 +1,6 @@
 """Streams an export's shards, one at a time, in COPY's text format, which the server reads faster than CSV."""
 
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -12,29 +12,29 @@ import pyarrow.parquet
 
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.postgres.exports import Exports, Manifest
-from aws_pricing_to_bq.postgres.values import as_text
+from aws_pricing_to_bq.postgres.values import ColumnKind, as_text
 
 _FIRST_BATCH_ROWS, _BATCH_ROWS, _BATCH_BYTES = 32, 2_048, 4 << 20
 _READ_BYTES = 1 << 16  # of each column at a time; the default is a whole row group, of whatever size
 _ESCAPES = {b"\\": b"\\\\", b"\t": b"\\t", b"\n": b"\\n", b"\r": b"\\r"}  # the backslash must go first
 
 
-def copy_blocks(exports: Exports, manifest: Manifest, json_columns: Collection[str]) -> Generator[bytes]:
+def copy_blocks(exports: Exports, manifest: Manifest, kinds: Mapping[str, ColumnKind]) -> Generator[bytes]:
     """A thread prepares each block while the server reads the one before."""
-    with closing(_blocks(exports, manifest, json_columns)) as blocks, ThreadPoolExecutor(1) as thread:
+    with closing(_blocks(exports, manifest, kinds)) as blocks, ThreadPoolExecutor(1) as thread:
         coming = thread.submit(lambda: next(blocks, None))
         while (block := coming.result()) is not None:
             coming = thread.submit(lambda: next(blocks, None))
             yield block
 
 
-def _blocks(exports: Exports, manifest: Manifest, json_columns: Collection[str]) -> Generator[bytes]:
+def _blocks(exports: Exports, manifest: Manifest, kinds: Mapping[str, ColumnKind]) -> Generator[bytes]:
     for shard in manifest.shards:
         name = exports.path(manifest.export_id, shard)
         with exports.bucket.fetched(name) as file:
             for batch in _batches(file, exports.bucket.uri(name), len(manifest.columns)):
                 texts = {
-                    column.name: as_text(column, values, as_json=column.name in json_columns)
+                    column.name: as_text(column, values, kinds.get(column.name, "other"))
                     for column, values in zip(manifest.columns, batch.columns, strict=True)
                 }
                 yield _lines(texts)

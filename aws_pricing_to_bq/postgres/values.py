@@ -4,13 +4,16 @@ from base64 import b64encode
 from datetime import UTC
 from decimal import Decimal
 from math import isfinite
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from aws_pricing_to_bq.postgres import text_columns
 from aws_pricing_to_bq.warehouse.export import Field
+
+ColumnKind = Literal["json", "text", "other"]
 
 _TYPES = {
     "INT64": "bigint",
@@ -35,9 +38,10 @@ def postgres_type(field: Field) -> str:
     return f"{postgres_type(field.parts[0])}[]" if field.type == "ARRAY" else _TYPES.get(field.type, "text")
 
 
-def as_text(field: Field, values: Any, *, as_json: bool = False) -> Any:
-    """With `as_json`, an array is written for a JSON column."""
-    if _is_record(field) or (as_json and field.type == "ARRAY"):
+def as_text(field: Field, values: Any, into: ColumnKind = "other") -> Any:
+    if into == "text" and field.type in text_columns.TYPES:
+        return text_columns.as_exported_text(field, values)
+    if _is_record(field) or (into == "json" and field.type == "ARRAY"):
         plain = (_jsonable(field, value) for value in values.to_pylist())
         return pa.array((value if value is None else _JSON.encode(value) for value in plain), pa.string())
     if field.type == "ARRAY":

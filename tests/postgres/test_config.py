@@ -23,9 +23,10 @@ from aws_pricing_to_bq.sample.documents import Edition
 from aws_pricing_to_bq.sample.services import publish_sample
 from aws_pricing_to_bq.sample.tree import PriceTree
 from aws_pricing_to_bq.settings import Settings
+from tests.support.certificates import self_signed
 from tests.support.emulators import PROJECT
 from tests.support.offers import ROOT
-from tests.support.postgres import PASSWORD
+from tests.support.postgres import PASSWORD, running_postgres
 from tests.support.processes import free_port
 
 TOML = """
@@ -134,6 +135,7 @@ def test_variables_beat_the_file_only_when_set(read, monkeypatch, tmp_path):
         (TOML.replace('"hush-2"', '["hush"]'), "db password"),
         (TOML.replace('"hush-2"', "hush"), "not valid TOML: Invalid value (at line 10"),
         (TOML.replace('"postgresql"', '"mysql"'), "db dbtype"),
+        (TOML.replace('password = "hush-2"', 'sslkey = "-----BEGIN hush"'), "db sslkey: give the path"),
         (TOML.encode("utf-16"), "save it as UTF-8"),
         ("a = " + "[" * 5000, "nested too deeply"),
         ("#" * 4_000_001, "larger than"),
@@ -253,6 +255,47 @@ def test_a_bq2pg_file_runs_as_it_is(cloud_sync, emulators, proxy, key_file, tmp_
     assert proxy.seen == {(url.removeprefix("http://"), "gate:p@ss:/word") for url in emulators[:2]}
     assert set(re.findall(rb'"location": "(\w+)"', proxy.bodies)) == {b"EU"}
     assert dict(os.environ) == before
+
+
+def test_a_bare_proxy_host_only_says_whose_credentials_these_are(read, proxy, server, monkeypatch):
+    config = read(f'proxy_host = "127.0.0.1"\nproxy_user = "gate"\nproxy_password = "p@ss"\n{LEAST}')
+    monkeypatch.setenv("http_proxy", f"127.0.0.1:{proxy.server_port}")
+    monkeypatch.setenv("https_proxy", "http://localhost:9")
+    with google_access(config, Settings()):
+        requests.get(server.url)
+        assert os.environ["https_proxy"] == "http://localhost:9"
+    assert proxy.seen == {(server.url.removeprefix("http://"), "gate:p@ss")}
+
+
+def test_a_bare_proxy_host_sets_no_proxy(cloud_sync, proxy):
+    cloud_sync.configure({"query": "SELECT 1 AS n"}, proxy_host="127.0.0.1", proxy_user="gate")
+    result = cloud_sync.cli()
+    assert result.exit_code == 0 and "proxy_host is not used" in result.stderr
+
+
+def test_bq2pgs_ssl_keys_verify_the_server_and_show_a_certificate(local_sync, tmp_path):
+    (server, server_key), (other, _) = self_signed("server"), self_signed("other")
+    client, client_key = self_signed("app", serialization.Encoding.DER)  # as JDBC takes it
+    for name, content in {"server.crt": server, "other.crt": other, "app.crt": client, "app.pk8": client_key}.items():
+        (tmp_path / name).write_bytes(content)
+        (tmp_path / name).chmod(0o600)
+    rules = b"host all postgres 127.0.0.1/32 scram-sha-256\nhostssl all app 127.0.0.1/32 cert\n"
+    files = {"server.crt": server, "server.key": server_key, "root.crt": client, "pg_hba.conf": rules}
+
+    def error(database, keys):
+        local_sync.file = tmp_path / "bq2pg.edn"
+        local_sync.file.write_text(f"""
+            {{:db {{:host "127.0.0.1" :port {database.port} :dbname "postgres" :ssl true {keys}}}
+              :integrations [{{:name "a" :query "SELECT 1 AS n" :target-pg-table "public.t"}}]}}""")
+        return local_sync.run().error
+
+    with running_postgres(files, ssl="on", ssl_ca_file="root.crt", fsync="off") as database:
+        database.run("CREATE ROLE app LOGIN SUPERUSER")
+        app = f':user "app" :sslcert "{tmp_path}/app.crt" :sslkey "{tmp_path}/app.pk8" :sslrootcert'
+        assert error(database, f'{app} "{tmp_path}/server.crt"') is None
+        assert database.run("TABLE t") == [(1,)]
+        assert "certificate verify failed" in error(database, f'{app} "{tmp_path}/other.crt"')
+    assert "server does not support SSL" in error(local_sync.database, f':user "postgres" :password "{PASSWORD}"')
 
 
 def test_googles_clients_find_the_service_account(read, key_file):

@@ -127,7 +127,7 @@ def test_wide_rows_go_in_small_blocks(local_sync):
     query = "SELECT n, REPEAT(TO_HEX(MD5(CAST(n AS STRING))), 3200) AS text FROM UNNEST(GENERATE_ARRAY(1, 4000)) AS n"
     local_sync.export(query)
     exports = local_sync.exports()
-    blocks = copy_blocks(exports, exports.manifest(exports.ids()[0]), ())
+    blocks = copy_blocks(exports, exports.manifest(exports.ids()[0]), {})
     assert max(map(len, blocks)) < 5_000_000
     assert local_sync.run(export=False).imported_rows == 4000
     assert local_sync.sql("SELECT COUNT(*), MIN(length(text)) FROM {s}.t") == [(4000, 102_400)]

@@ -96,6 +96,34 @@ def test_an_existing_table_is_filled_by_name_and_casts(sync):
     assert (uid.int, note) == (1, "kept")
 
 
+def test_a_table_of_bq2pg_gets_text_as_bigquerys_json_export_writes_it(sync):
+    extra = {
+        "counts": "[1, 20]",
+        "noon": "TIMESTAMP '2026-03-01 12:00:00'",
+        "tenth": "TIMESTAMP '2026-03-01 12:00:00.1'",
+    }
+    extra |= {"partial": "STRUCT(CAST(NULL AS STRING) AS a, FROM_HEX('ff') AS b, 0.5 AS c, TRUE AS d)"}
+    expected = {
+        "whole": "9223372036854775807",
+        "flag": "false",
+        "raw": "AFz/",
+        "wall": "2026-03-01T23:30:00.123456",
+        "moment": "2026-03-01 23:30:00.123456 UTC",
+        "words": r"""["a,b","","NULL","{\"\\}"]""",
+        "amounts": '["1.5","0"]',
+        "record": '{"n":"1","inside":{"xs":["x"]},"j":[1],"t":"2026-03-01 00:00:00 UTC"}',
+        "records": '[{"k":"a"},{"k":"b"}]',
+        "counts": '["1","20"]',
+        "noon": "2026-03-01 12:00:00 UTC",
+        "tenth": "2026-03-01 12:00:00.1 UTC",
+        "partial": '{"b":"/w==","c":0.5,"d":true}',
+    }
+    sync.sql(f"CREATE TABLE {{s}}.t ({', '.join(f'{name} text' for name in expected)})")
+    sync.copy("SELECT " + ", ".join(f"{extra.get(name) or COLUMNS[name][0]} AS {name}" for name in expected))
+    assert dict(zip(expected, *sync.rows(), strict=True)) == expected
+    assert sync.sql("SELECT words::jsonb, moment::timestamptz FROM {s}.t") == [(COLUMNS["words"][2], MOMENT)]
+
+
 @pytest.mark.parametrize("method", ["replace", "upsert"])
 def test_names_that_need_quoting(sync, method):
     table = '"Odd ""50%s"" {a}.b"'

@@ -56,7 +56,8 @@ def program(name):
 
 
 @contextmanager
-def running_postgres(**settings):
+def running_postgres(files=None, **settings):
+    """`files` has, by name, bytes to put in the data folder."""
     initdb, port = program("initdb"), free_port()
     with TemporaryDirectory(prefix="postgres-") as name:  # pytest's folders are closed to other users
         folder = Path(name)
@@ -69,6 +70,10 @@ def running_postgres(**settings):
         (folder / "password").chmod(0o644)
         create = [initdb, "data", "-U", "postgres", "-A", "scram-sha-256", "--pwfile=password"]
         subprocess.run([*create, "-E", "UTF8", "--no-locale", "--no-sync"], check=True, capture_output=True, **options)
+        for file, content in (files or {}).items():
+            (path := folder / "data" / file).write_bytes(content)
+            path.chmod(0o600)
+            os.chown(path, folder.stat().st_uid, -1)
         settings |= {"port": port, "listen_addresses": "127.0.0.1", "unix_socket_directories": ""}
         command = [program("postgres"), "-D", "data", *(f"--{name}={value}" for name, value in settings.items())]
         with serving(command, port, folder / "log", **options) as process:

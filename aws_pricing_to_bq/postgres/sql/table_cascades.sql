@@ -1,5 +1,5 @@
 -- Tables that a DELETE would reach by ON DELETE CASCADE, SET NULL or SET DEFAULT,
--- from the table itself, its partitions, or the tables behind a view.
+-- from the table itself, its partitions, or any table behind a view whose trigger does the deleting.
 WITH RECURSIVE links (above, below) AS (
   SELECT inhparent, inhrelid FROM pg_inherits
   UNION ALL
@@ -19,4 +19,4 @@ FROM pg_constraint
 WHERE confrelid IN (TABLE emptied)
   AND confdeltype IN ('c', 'n', 'd')
   -- A table that loses all its rows may refer to itself. One behind a view may have rows that the view hides.
-  AND (conrelid NOT IN (TABLE emptied) OR (SELECT relkind FROM pg_class WHERE oid = {oid}) = 'v')
+  AND (conrelid NOT IN (TABLE emptied) OR {is_view})
