@@ -14,6 +14,7 @@ from requests import RequestException
 
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.logs import log
+from aws_pricing_to_bq.network import is_untrusted_certificate, network_advice
 
 REQUEST_TIMEOUT_S = 150  # above the two minutes for which BigQuery may hold a poll open
 _STALLS_RETRIED = 2
@@ -44,7 +45,7 @@ def client_arguments(project: str | None, emulator_host: str | None) -> dict[str
 def retry(is_transient: Callable[[Exception], bool]) -> Retry:
     """No attempt begins after the deadline, so it must be longer than the stalls that are to be retried."""
     return Retry(
-        is_transient,
+        lambda error: is_transient(error) and not is_untrusted_certificate(error),
         timeout=REQUEST_TIMEOUT_S * (_STALLS_RETRIED + 0.5),
         on_error=lambda error: log.warning("a request to Google failed (%s); trying again", type(error).__name__),
     )
@@ -76,4 +77,4 @@ def translate_errors(subject: str, rights: str = "the roles in docs/deployment.m
     except exceptions.GoogleAPICallError as error:
         raise PricingError(f"{subject}: {message_of(error)}") from error
     except (exceptions.RetryError, TransportError, RequestException) as error:
-        raise PricingError(f"cannot reach {subject}; check the network and HTTPS_PROXY ({error})") from error
+        raise PricingError(f"cannot reach {subject}; {network_advice(error)} ({error})") from error

@@ -94,6 +94,8 @@ class Settings(BaseSettings):
     http_proxy: Proxy | None = None
     https_proxy: Proxy | None = None
     no_proxy: SecretStr | None = None
+    requests_ca_bundle: str | None = None
+    ssl_cert_file: str | None = None
     log_level: LogLevel = "INFO"
     bigquery_emulator_host: str | None = None
     storage_emulator_host: str | None = None
@@ -127,10 +129,13 @@ class Settings(BaseSettings):
             raise PricingError("GCP_PROJECT is not set, and a DuckDB file would vanish with the container")
 
     def export_proxies(self) -> None:
-        """Every HTTP client and worker reads proxies from the environment, where `.env` is not."""
+        """HTTP clients and workers read proxies and certificates from the environment, where `.env` is not."""
         for name in ("http_proxy", "https_proxy", "no_proxy"):
             if value := getattr(self, name):
                 os.environ.setdefault(name, value.get_secret_value())
+        for name in ("requests_ca_bundle", "ssl_cert_file"):
+            if file := getattr(self, name):
+                os.environ[name.upper()] = os.environ.get(name.upper()) or file
 
 
 def _explain(problem: Any) -> str:

@@ -18,6 +18,7 @@ import urllib3
 
 from aws_pricing_to_bq import __version__
 from aws_pricing_to_bq.errors import PricingError
+from aws_pricing_to_bq.network import network_advice
 from aws_pricing_to_bq.pricelist.problems import (
     MAX_FILE_BYTES,
     MIB,
@@ -149,7 +150,7 @@ class Source:
                 raise BadFileError("AWS_PRICING_BASE_URL or a proxy variable is not a valid URL") from None
             except _NETWORK_ERRORS as error:
                 raise TransientError(
-                    f"no reply from {urlsplit(url).hostname} ({_cause(error)}); check the network and HTTPS_PROXY"
+                    f"no reply from {urlsplit(url).hostname} ({_cause(error)}); {network_advice(error)}"
                 ) from error
             if response.status_code == 200 or (headers and response.status_code == 206):
                 if self.clock_lead is None:

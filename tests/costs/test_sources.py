@@ -1,14 +1,17 @@
 """Reports in S3 and Cloud Storage, and what a load leaves in the staging bucket."""
 
+import os
 from datetime import timedelta
 
 import pytest
 import requests
 
 from aws_pricing_to_bq.bucket import gcs
+from aws_pricing_to_bq.costs.ingest.sources import locate
 from aws_pricing_to_bq.errors import PricingError
 from tests.costs.reports import deliver, line, load, totals
 from tests.support.s3 import running_s3
+from tests.support.server import Handler, Server, running, serving_folder
 
 
 def files(folder):
@@ -35,6 +38,46 @@ def test_s3(local, report):
             load(local, "s3://absent/prefix")
     assert totals(local) == {"2024-04": (2, 3)}
     assert local.warehouse.bucket.names() == []
+
+
+@pytest.mark.parametrize("prefix", ["/", "prefix//"])
+def test_keys_with_an_empty_segment(local, report, prefix):
+    with running_s3() as s3:
+        s3.create_bucket(Bucket="bills")
+        for key, path in files(report).items():
+            content = path.read_bytes().replace(b'"prefix/', f'"{prefix}'.encode())
+            s3.put_object(Bucket="bills", Key=key.replace("prefix/", prefix), Body=content)
+        assert local.json("cur", "load", "s3://bills")[0]["action"] == "loaded"
+        for place in ("r", "r/", "r/20240401-20240501/r-Manifest.json"):
+            assert local.json("cur", "load", f"s3://bills/{prefix}{place}")[0]["action"] == "unchanged"
+        with pytest.raises(PricingError, match=f"s3://bills/{prefix}absent has no manifest"):
+            load(local, f"s3://bills/{prefix}absent")
+    assert totals(local) == {"2024-04": (2, 3)}
+
+
+def test_a_large_file_in_s3_comes_as_one_stream_that_resumes(tmp_path, monkeypatch):
+    content = os.urandom(1 << 20) * 51
+    (tmp_path / "bills").mkdir()
+    (tmp_path / "bills/r-1.csv").write_bytes(content)
+    with running_s3(), serving_folder(tmp_path) as server:
+        monkeypatch.setenv("AWS_ENDPOINT_URL_S3", server.url)
+        server.faults["r-1.csv"] += [lambda request: request.serve(cut_at=20 << 20)] * 2
+        store, path = locate("s3://bills/r-1.csv", None)
+        is_whole = store.fetch(path, tmp_path / "copy").read_bytes() == content
+    assert is_whole and [bool(asked) for _, asked in server.requests] == [False, True, True]
+
+
+def test_cloud_storage_is_reached_through_the_proxy(monkeypatch):
+    class Proxy(Handler):
+        def do_GET(self):
+            self.server.requests.append(self.path)
+            self.reply(200, b'{"items": [{"name": "prefix/r-1.csv", "size": "3"}]}')
+
+    with running(Server(None, Proxy)) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        store, path = locate("gs://bills/prefix", "http://127.0.0.1:9")
+        assert [str(file) for file in store.files_below(path)] == ["gs://bills/prefix/r-1.csv"]
+    assert proxy.requests[0].startswith("http://127.0.0.1:9/")
 
 
 def test_cloud_storage_into_bigquery_twice(cloud, emulators, report, tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import boto3
 import pytest
+import requests
 from moto.server import ThreadedMotoServer
 
 from tests.support.processes import free_port
@@ -32,4 +33,5 @@ def running_s3():
         try:
             yield boto3.Session().client("s3")
         finally:
+            requests.post(f"http://127.0.0.1:{port}/moto-api/reset")  # its buckets outlive the server
             server.stop()

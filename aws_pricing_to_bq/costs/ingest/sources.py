@@ -1,14 +1,17 @@
 """Lists and fetches a report's files: local, in S3 or in Cloud Storage."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from aws_pricing_to_bq.errors import PricingError, UsageError, describe, needs_extra
+from aws_pricing_to_bq.network import is_untrusted_certificate, network_advice
 
 _VERSION_FIELDS = ("size", "ETag", "generation", "mtime")
+_EMPTY_SEGMENT = "\0"  # older reports have `//` in their keys, which a path would collapse
 
 
 class File(NamedTuple):
@@ -30,13 +33,13 @@ class Store:
             self._files = _file_system(scheme, gcs_emulator_host)
 
     def uri(self, path: PurePosixPath) -> str:
-        return f"{self._scheme}://{path}" if self._scheme else str(path)
+        return f"{self._scheme}://{_key(path)}" if self._scheme else str(path)
 
     def file(self, path: PurePosixPath) -> File | None:
         """None for a folder, and where there is nothing."""
         with self._translate_errors(path):
             try:
-                details = self._files.info(str(path))
+                details = self._files.info(_key(path))
             except FileNotFoundError:
                 return None
         return self._described(path, details) if details["type"] == "file" else None
@@ -44,8 +47,9 @@ class Store:
     def files_below(self, folder: PurePosixPath) -> list[File]:
         with self._translate_errors(folder):
             if self._scheme:
-                found = self._files.find(str(folder), detail=True)
-                return [self._described(PurePosixPath(name), details) for name, details in sorted(found.items())]
+                bucket, _, prefix = f"{_key(folder)}/".partition("/")  # s3fs would drop a path's leading slash
+                found = self._files.find(bucket, prefix=prefix, detail=True)
+                return [self._described(_path(name), details) for name, details in sorted(found.items())]
             paths = sorted(_local_files(folder))
         return [file for path in paths if (file := self.file(path))]
 
@@ -53,14 +57,14 @@ class Store:
         if file.size > limit:
             raise PricingError(f"{file} is over the limit of {limit >> 20} MiB")
         with self._translate_errors(file.path):
-            return bytes(self._files.cat_file(str(file.path)))
+            return bytes(self._files.cat_file(_key(file.path)))
 
     def fetch(self, path: PurePosixPath, spare: Path) -> Path:
         """The file on this machine: itself, or a copy at `spare`."""
         if not self._scheme:
             return Path(path)
         with self._translate_errors(path):
-            self._files.get_file(str(path), str(spare))
+            self._files.get_file(_key(path), str(spare))
         return spare
 
     def _described(self, path: PurePosixPath, details: dict[str, Any]) -> File:
@@ -75,6 +79,8 @@ class Store:
             raise
         except Exception as error:  # each cloud's client has failures of its own
             reason = "it does not exist" if isinstance(error, FileNotFoundError) else describe(error)
+            if is_untrusted_certificate(error):
+                reason += f"; {network_advice(error, 'REQUESTS_CA_BUNDLE and SSL_CERT_FILE')}"
             raise PricingError(f"cannot read {self.uri(path)}: {reason}") from error
 
 
@@ -83,22 +89,32 @@ def locate(source: str, gcs_emulator_host: str | None) -> tuple[Store, PurePosix
     scheme = scheme.lower()
     if scheme not in ("", "s3", "gs") or not path.strip():
         raise UsageError(f"{source!r} is no local path, s3://bucket/prefix or gs://bucket/prefix")
-    place = path if scheme else Path(path).expanduser().resolve().as_posix()
-    return Store(scheme, gcs_emulator_host), PurePosixPath(place)
+    place = _path(path.strip("/")) if scheme else PurePosixPath(Path(path).expanduser().resolve().as_posix())
+    return Store(scheme, gcs_emulator_host), place
+
+
+def _path(key: str) -> PurePosixPath:
+    return PurePosixPath(re.sub("(?<=/)(?=/)", _EMPTY_SEGMENT, key))
+
+
+def _key(path: PurePosixPath) -> str:
+    return str(path).replace(_EMPTY_SEGMENT, "")
 
 
 def _file_system(scheme: str, gcs_emulator_host: str | None) -> Any:
-    fresh = {"skip_instance_cache": True, "use_listings_cache": False}
+    options: dict[str, Any] = {"skip_instance_cache": True, "use_listings_cache": False}
     if scheme == "s3":
         from s3fs import S3FileSystem  # type: ignore[import-untyped]
 
-        return S3FileSystem(**fresh)
+        # Several ranges at once would all be held in memory, and none of them retried.
+        return S3FileSystem(max_concurrency=1, **options)
     if scheme == "gs":
         from gcsfs.core import GCSFileSystem  # type: ignore[import-untyped]
 
+        options["session_kwargs"] = {"trust_env": True}  # or aiohttp ignores the proxy variables
         if host := gcs_emulator_host:
-            return GCSFileSystem(token="anon", endpoint_url=host if "://" in host else f"http://{host}", **fresh)
-        return GCSFileSystem(token="google_default", access="read_only", **fresh)
+            return GCSFileSystem(token="anon", endpoint_url=host if "://" in host else f"http://{host}", **options)
+        return GCSFileSystem(token="google_default", access="read_only", **options)
     from fsspec.implementations.local import LocalFileSystem
 
     return LocalFileSystem()
@@ -112,7 +128,7 @@ def _local_files(folder: PurePosixPath) -> Iterator[PurePosixPath]:
             if (real := Path(at, name).resolve()) in seen or Path(folder).is_relative_to(real):
                 folders.remove(name)
             seen.add(real)
-        yield from (PurePosixPath(at, name) for name in names)
+        yield from (PurePosixPath(Path(at, name).as_posix()) for name in names)
 
 
 def _raise(error: OSError) -> None:
