@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NoReturn
 
 import typer
@@ -42,7 +42,11 @@ def reported(name: str) -> Iterator[None]:
     survive_closed_pipes()
     logs.configure("INFO", as_json=bool(os.environ.get("CLOUD_RUN_JOB")))
     try:
-        yield
+        try:
+            yield
+        except typer.Exit:
+            sys.stdout.flush()
+            raise
         sys.stdout.flush()
     except typer.Exit:
         raise
@@ -52,6 +56,8 @@ def reported(name: str) -> Iterator[None]:
         if isinstance(error, KeyboardInterrupt):
             sys.stderr.flush()
             os._exit(EXIT_FAILURE)  # a normal exit would wait for threads in stalled requests
+        with suppress(OSError):  # one failure is told already
+            sys.stdout.flush()
         raise typer.Exit(EXIT_USAGE if isinstance(error, UsageError) else EXIT_FAILURE) from None
 
 

@@ -1,4 +1,7 @@
-"""Lets a command finish, with its own exit code, when the reader of its output leaves early, as `head` does."""
+"""Lets a command finish, with its own exit code, when the reader of its output leaves early, as `head` does.
+
+Any other failure to write results, such as a full disk, is raised once, so that the exit does not meet it again.
+"""
 
 import io
 import sys
@@ -8,16 +11,20 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+_STDERR = 2
+
 
 class _Pipe(io.FileIO):
     is_broken = False
 
     def write(self, content: Any) -> int:
         try:
-            return super().write(content)
-        except BrokenPipeError:
+            return len(content) if self.is_broken else super().write(content)
+        except OSError as error:
             self.is_broken = True
-            return len(content)
+            if isinstance(error, BrokenPipeError) or self.fileno() == _STDERR:
+                return len(content)
+            raise OSError(error.errno, error.strerror, "cannot write the output") from None
 
 
 def survive_closed_pipes() -> None:

@@ -33,6 +33,12 @@ def holds_future_days(state: State, source: Source, now: datetime, *, force: boo
         return False
     problem = f"this run is for {day}, and {latest} is published already"
     if not _is_in_the_future(latest, state, source, now):
+        if source.clock_lead is None and latest > max(day, datetime.now(UTC).date()) + _DAY:
+            problem += (
+                "; a folder cannot tell which clock is wrong. If this machine's is behind, correct it. If that load's "
+                "was ahead, run `load --force` once with AWS_PRICING_BASE_URL at an HTTP server, whose clock settles "
+                f"it, or wait until {latest}"
+            )
         raise PricingError(problem)
     if not force:
         raise PricingError(f"{problem}; if a wrong clock did that, `load --force` moves those days to today")

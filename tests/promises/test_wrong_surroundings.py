@@ -5,21 +5,26 @@ import io
 import json
 import os
 import shutil
+import ssl
 import subprocess
 import sys
 import time
 from datetime import UTC, date, datetime, timedelta
 from email.utils import formatdate
+from pathlib import Path
 
 import pytest
 
 import aws_pricing_to_bq as pricing
+from aws_pricing_to_bq.bucket.gcs import GcsBucket
 from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.sample.tree import PriceTree
 from aws_pricing_to_bq.warehouse.duckdb import engine as duckdb
 from tests.costs.reports import line, load, write
 from tests.promises.checks import failure_line, statuses, today
+from tests.support.certificates import self_signed
 from tests.support.offers import V1, V2, offer
+from tests.support.server import Server, running
 
 FAR_FUTURE = datetime(2037, 1, 1, tzinfo=UTC)
 
@@ -72,6 +77,16 @@ def test_force_with_a_clock_that_is_behind_merges_no_real_days(local, aws, tree,
         local.load(on=1, force=True)
 
 
+def test_a_short_leap_that_a_folder_cannot_confirm_says_what_to_do(local, aws, tree, server):
+    local.variables["AWS_PRICING_BASE_URL"] = str(tree.folder)
+    pricing.load(local.settings, now=datetime.now(UTC) + timedelta(days=20))
+    assert "`load --force` once with AWS_PRICING_BASE_URL at an HTTP" in failure_line(local.cli("load", "--force"))
+    local.variables["AWS_PRICING_BASE_URL"] = server.url
+    assert local.cli("load", "--force").exit_code == 0
+    local.variables["AWS_PRICING_BASE_URL"] = str(tree.folder)
+    assert local.cli("load").exit_code == 0 and local.prices(on=today()) == aws.prices
+
+
 def test_an_older_mirror_changes_no_price_without_force(product, tree, tmp_path):
     old = PriceTree(tmp_path / "old")
     old.publish("EC2", V1, {"north": offer({"a": "9"}), "closed": offer({"a": "9"})})
@@ -115,6 +130,49 @@ def test_a_closed_pipe_changes_neither_the_work_nor_the_exit_code(local, aws, tm
     assert exit_code("pg-sync", tmp_path / "sync.toml", "--no-import") == 1
     endless = "SELECT * FROM UNNEST(GENERATE_ARRAY(1, 100000)) AS a, UNNEST(GENERATE_ARRAY(1, 100000)) AS b"
     assert exit_code("query", endless, "--format", "csv") == 0
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        (["query", "SELECT 1"], "cannot write the output: No space left on device"),
+        (["query", "SELECT REPEAT('x', 99999)"], "cannot write the output: No space left on device"),
+        (["runs", "--max-age", "0s"], "no run has succeeded yet"),
+    ],
+)
+def test_output_to_a_full_disk_fails_in_one_line(local, command, reason):
+    local.cli("setup")
+    local.variables["PYTHONUNBUFFERED"] = ""
+    with Path("/dev/full").open("w") as full:
+        process = local.start(*command, stdout=full)
+    assert (process.communicate()[1], process.returncode) == (f"{command[0]} failed: {reason}\n", 1)
+
+
+def test_a_warehouse_is_created_without_hard_links(local, aws, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError("no hard links here")
+
+    monkeypatch.setattr(os, "link", refuse)
+    local.load()
+    assert local.prices() == aws.prices and not Path(f"{local.warehouse}.lock").exists()
+
+
+def test_a_certificate_that_is_not_trusted_names_its_cure(local, aws, tree, tmp_path):
+    certificate, key = self_signed("proxy")
+    (tmp_path / "proxy.pem").write_bytes(certificate + key)
+    context, server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), Server(tree.folder)
+    context.load_cert_chain(tmp_path / "proxy.pem")
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    url = server.url.replace("http", "https")
+    local.variables |= {"AWS_PRICING_BASE_URL": url, "AWS_MAX_RETRIES": "1"}
+    with running(server):
+        assert "set REQUESTS_CA_BUNDLE" in failure_line(local.cli("load"))
+        with pytest.raises(PricingError, match="set REQUESTS_CA_BUNDLE"):
+            GcsBucket("bucket", "", project="p", emulator_host=url).names()
+        (tmp_path / ".env").write_text("REQUESTS_CA_BUNDLE=proxy.pem")
+        process = local.start("load", cwd=tmp_path)
+        assert process.communicate()[0].startswith("run_id=")
 
 
 def test_names_may_come_from_an_iterator(local, aws):

@@ -11,6 +11,7 @@ from typing import Any
 
 import duckdb
 import msgspec
+from filelock import FileLock
 from sqlglot import exp
 
 from aws_pricing_to_bq import private_files
@@ -187,14 +188,18 @@ class DuckDB:
         if self.path.exists():
             return
         self.path.parent.mkdir(parents=True, exist_ok=True)
+        lock = self.path.with_name(f"{self.path.name}.lock")
         with (
             self._translate_errors(),
             TemporaryDirectory(prefix=f"{self.path.name}.", dir=self.path.parent) as folder,
         ):
             new = Path(folder, "new.duckdb")
             duckdb.connect(new, config=self._config).close()
-            with suppress(FileExistsError):  # another run was quicker
-                os.link(new, self.path)
+            with FileLock(lock):  # a hard link would need no lock, but gcsfuse and exFAT have none
+                if not os.path.lexists(self.path):  # another run may have been quicker
+                    new.rename(self.path)
+        with suppress(OSError):  # Windows refuses while another run has it open
+            lock.unlink()
 
     @contextmanager
     def _translate_errors(self) -> Iterator[None]:
