@@ -26,7 +26,7 @@ class Column(NamedTuple):
 
 class _Traits(NamedTuple):
     is_view: bool
-    has_row_security: bool  # for this user
+    may_hide_rows: bool  # a view, or a table with row-level security for this user
 
 
 class Target:
@@ -57,7 +57,7 @@ class Target:
                 self._stage(names, blocks, manifest)
                 self._add_key(_INCOMING, key)
                 columns = {name: present[name] for name in names}
-                self._merge(columns, key, has_row_security=self._traits().has_row_security)
+                self._merge(columns, key, may_hide_rows=self._traits().may_hide_rows)
             else:
                 self._replace_or_append(names, blocks, manifest, integration)
         advance_sequences(self._connection, self._name, names)
@@ -99,12 +99,12 @@ class Target:
             # Not TRUNCATE, which would make readers wait, and show an empty table to those with an older snapshot.
             emptied = self._connection.execute(sql.SQL("DELETE FROM {}").format(self._table))
             self._require_no_shrinking(emptied.rowcount, manifest.rows, integration)
-        if traits.is_view or traits.has_row_security:  # COPY refuses both
+        if traits.may_hide_rows:  # COPY refuses these
             self._stage(names, blocks, manifest)
             _require_all(self._run("incoming_insert", incoming=_INCOMING, columns=listed(names)).rowcount, manifest)
         else:
             self._copy(self._table, names, blocks, manifest)
-        if is_replacing and traits.has_row_security:
+        if is_replacing and traits.may_hide_rows:
             self._require_only(manifest.rows)
 
     def _require_no_shrinking(self, held: int, coming: int, integration: Integration) -> None:
@@ -120,11 +120,11 @@ class Target:
         return _Traits(*row)
 
     def _require_only(self, rows: int) -> None:
-        """A DELETE passes over the rows that a policy protects, without a word."""
+        """A DELETE passes over hidden rows without a word, so each import would add them again."""
         if (held := self._count()) != rows:
             raise PricingError(
-                f"under its row-level security, {self._name} would show {held:,} rows in place of the export's "
-                f"{rows:,}; its policies must let this user see and delete the rows that it inserts"
+                f"{self._name} would show {held:,} rows in place of the export's {rows:,}; its row-level security, "
+                "or the view's filter, must let this user see and delete the rows that it inserts"
             )
 
     def _count(self) -> int:
@@ -150,7 +150,7 @@ class Target:
         except errors.NotNullViolation as error:
             raise PricingError(f'column "{error.diag.column_name}" is in the key, so it cannot be NULL') from error
 
-    def _merge(self, columns: dict[str, Column], key: list[str], *, has_row_security: bool) -> None:
+    def _merge(self, columns: dict[str, Column], key: list[str], *, may_hide_rows: bool) -> None:
         parts = {"incoming": _INCOMING, "old_key": listed(key, "kept"), "new_key": listed(key, "incoming")}
 
         def compared(names: list[str]) -> dict[str, sql.Composable]:
@@ -166,12 +166,13 @@ class Target:
                 )
         passed_over = 0  # a policy hides rows from an UPDATE without a word
         if others := [name for name in columns if name not in key and name not in fixed]:
-            due = self._number("upsert_changed", **compared(others)) if has_row_security else 0
+            due = self._number("upsert_changed", **compared(others)) if may_hide_rows else 0
             passed_over = due - self._run("upsert_update", columns=listed(others), **compared(others)).rowcount
         self._run("upsert_insert", columns=listed(columns), **parts)
-        if has_row_security and (passed_over > 0 or self._number("upsert_missing", **parts)):
+        if may_hide_rows and (passed_over > 0 or self._number("upsert_missing", **parts)):
             raise PricingError(
-                f"the row-level security of {self._name} does not let this user see and update all of the export's rows"
+                f"the row-level security or view filter of {self._name} does not let this user see and update "
+                "all of the export's rows"
             )
 
     def _number(self, name: str, /, **parts: sql.Composable) -> int:

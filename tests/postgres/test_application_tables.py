@@ -95,6 +95,8 @@ def test_replace_through_a_view_that_only_reads_a_table_with_a_cascade(local_syn
     )
     local_sync.configure({"query": rows((2, 2))} | REPLACE)
     assert local_sync.run(dry_run=True).error is local_sync.run().error is None
+    for keys in (REPLACE, KEYED):  # a row that the view hides would be added again by each import
+        assert "this user see and" in local_sync.attempt(rows((2, 2), (9, 2)), name=keys["method"], **keys).error
     assert (local_sync.rows("base"), local_sync.rows("child")) == ([(2, 2), (9, 1)], [(9,)])
 
 

@@ -1,1 +1,1 @@
-SELECT relkind = 'v', row_security_active(oid) FROM pg_class WHERE oid = {oid}
+SELECT relkind = 'v', relkind = 'v' OR row_security_active(oid) FROM pg_class WHERE oid = {oid}
