@@ -68,7 +68,8 @@ def test_job_that_is_not_found_never_means_that_nothing_is_loaded(cloud, relay, 
     cloud.load()
     bill = write(tmp_path / "bill.csv", [line()])
     lost(times=1)
-    assert cloud.cli("cur", "load", bill).exit_code == 0
+    result = cloud.cli("cur", "load", bill)
+    assert result.exit_code == 0, result.stderr
     built_with = cloud.value("SELECT price_generation FROM cur_format")
     assert built_with and not any(relay.faults.values())
     lost(times=1000)
