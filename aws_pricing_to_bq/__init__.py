@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from aws_pricing_to_bq.library import pg_sync as pg_sync
     from aws_pricing_to_bq.library import query as query
     from aws_pricing_to_bq.library import setup as setup
+    from aws_pricing_to_bq.prices.changes import change_summary as change_summary
     from aws_pricing_to_bq.prices.changes import changes as changes
+    from aws_pricing_to_bq.prices.history import history as history
     from aws_pricing_to_bq.prices.instances import compare as compare
     from aws_pricing_to_bq.prices.instances import price as price
     from aws_pricing_to_bq.prices.quotes import quote as quote
@@ -36,7 +38,8 @@ _EXPORTS = {
     "costs.ingest.load": ["load_bill", "unload_bill"],
     "errors": ["PricingError"],
     "library": ["backfill", "connect", "load", "pg_sync", "query", "setup"],
-    "prices.changes": ["changes"],
+    "prices.changes": ["change_summary", "changes"],
+    "prices.history": ["history"],
     "prices.instances": ["compare", "price"],
     "prices.quotes": ["quote", "quote_file"],
     "prices.search": ["search"],

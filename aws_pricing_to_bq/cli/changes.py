@@ -3,13 +3,14 @@
 import sys
 from dataclasses import replace
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from aws_pricing_to_bq.cli.command import command
-from aws_pricing_to_bq.cli.options import Out, Regions, Services, Since, Until, day_of
+from aws_pricing_to_bq.cli.options import Limit, Out, Regions, Services, Since, Until, day_of
 from aws_pricing_to_bq.cli.output import Format, FormatOption, print_rows
+from aws_pricing_to_bq.cli.prices import print_answer
 from aws_pricing_to_bq.logs import tell
 
 if TYPE_CHECKING:
@@ -17,23 +18,17 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_TABLE_ROWS = 50
-_TABLE_COLUMNS = (
-    "change_date",
-    "change_type",
-    "service_code",
-    "region_code",
-    "old_price",
-    "new_price",
-    "percent",
-    "currency",
-    "unit",
-    "rate_code",
-)
+_TABLE_ROWS, _TABLE_EVENTS, _TABLE_PERIODS = 50, 14, 100  # with its header and notes, a summary fits in 24 lines
+_EVENT_COLUMNS = ("change_date", "service_code", "event", "rates")
+_PLACE_COLUMNS = ("change_date", "change_type", "service_code", "region_code")
+_PRICE_COLUMNS = ("old_price", "new_price", "percent", "currency", "unit", "rate_code")
 
 
 @app.command()
 def changes(
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORDS...]", help="Only changes with all of them: m7g windows.")
+    ] = None,
     since: Since = None,
     until: Until = None,
     service: Services = None,
@@ -41,30 +36,30 @@ def changes(
     change_type: Annotated[
         list[str] | None, typer.Option("--type", metavar="KIND", help="Only added, removed or repriced rates.")
     ] = None,
-    limit: Annotated[
-        int | None,
-        typer.Option(min=0, max=10**9, metavar="N", help="Most rows, or 0 for all: 50 in a table, else all."),
-    ] = None,
+    summary: Annotated[bool, typer.Option("--summary", help="Tell them as events, not rate by rate.")] = False,
+    limit: Limit = None,
     style: FormatOption = Format.table,
 ) -> None:
     """Show the rates that AWS added, removed or repriced: the newest day first, and in it the largest moves.
 
     Example: aws-pricing-to-bq changes --since 2026-03-01 --service ec2 --region us-east-1
+
+    Example: aws-pricing-to-bq changes m7g --summary
     """
     with command("changes") as settings:
         from aws_pricing_to_bq import library
-        from aws_pricing_to_bq.prices.changes import stream_changes
+        from aws_pricing_to_bq.prices.changes import change_summary, stream_changes
 
-        is_table = style is Format.table
-        with stream_changes(
-            library.connect(settings),
-            since=day_of(since),
-            until=day_of(until),
-            service=service,
-            region=region,
-            change_type=change_type,
-            limit=_TABLE_ROWS if limit is None and is_table else limit,
-        ) as answer:
+        is_table, warehouse = style is Format.table, library.connect(settings)
+        if limit is None and is_table:
+            limit = _TABLE_EVENTS if summary else _TABLE_ROWS
+        asked: dict[str, Any] = {"since": day_of(since), "until": day_of(until), "service": service, "region": region}
+        asked |= {"change_type": change_type, "limit": limit}
+        if summary:
+            events = change_summary(warehouse, words, **asked)
+            print_answer(events.with_columns(_EVENT_COLUMNS) if is_table else events, style)
+            return
+        with stream_changes(warehouse, words, **asked) as answer:
             if not is_table:
                 print_rows(answer, style)
             elif first := list(islice(answer.tuples, 1)):
@@ -76,10 +71,33 @@ def changes(
 
 def _for_reading(changes: "Rows") -> "Rows":
     """The columns of a table, with what a price alone does not tell written into the description."""
-    from aws_pricing_to_bq.prices.changes import described
+    from aws_pricing_to_bq.prices.changes import described, subject
     from aws_pricing_to_bq.warehouse.rows import Rows
 
-    return Rows((*_TABLE_COLUMNS, "description"), ((*map(row.get, _TABLE_COLUMNS), described(row)) for row in changes))
+    rows = (
+        (*map(row.get, _PLACE_COLUMNS), subject(row), *map(row.get, _PRICE_COLUMNS), described(row)) for row in changes
+    )
+    return Rows((*_PLACE_COLUMNS, "what", *_PRICE_COLUMNS, "description"), rows)
+
+
+@app.command()
+def history(
+    words: Annotated[list[str], typer.Argument(metavar="WORDS...", help="An instance type or usage, and its system.")],
+    region: Regions = None,
+    service: Annotated[list[str] | None, typer.Option(metavar="S,T", help="Only these services.")] = None,
+    limit: Limit = None,
+    style: FormatOption = Format.table,
+) -> None:
+    """Show an on-demand price over time: one row for each period in which it stayed.
+
+    Example: aws-pricing-to-bq history m7g.large windows --region ireland
+    """
+    with command("history") as settings:
+        from aws_pricing_to_bq import library
+        from aws_pricing_to_bq.prices.history import history
+
+        limit = _TABLE_PERIODS if limit is None and style is Format.table else limit
+        print_answer(history(library.connect(settings), words, region=region, service=service, limit=limit), style)
 
 
 @app.command()

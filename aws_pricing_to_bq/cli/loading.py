@@ -30,7 +30,9 @@ AllowShrink = Annotated[
 ]
 ServiceFilter = Annotated[
     str | None,
-    typer.Option(metavar="A,B", help="Only these services, and their Savings Plans. Beats AWS_SERVICE_FILTER."),
+    typer.Option(
+        metavar="A,B", help="Only these services, with their Savings Plans and licences. Beats AWS_SERVICE_FILTER."
+    ),
 ]
 RegionFilter = Annotated[str | None, typer.Option(metavar="R,S", help="Only these regions. Beats AWS_REGION_FILTER.")]
 
@@ -117,7 +119,8 @@ def _tell_changes(settings: "Settings", run: "Run") -> None:
     from aws_pricing_to_bq.prices.changes import summary
 
     try:
-        tell(summary(library.connect(settings), run.day))
+        for line in summary(library.connect(settings), run.day):
+            tell(line)
     except Exception as error:
         tell(f"the prices are published, but their changes could not be counted: {describe(error)}", logging.WARNING)
 

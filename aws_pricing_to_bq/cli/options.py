@@ -25,8 +25,13 @@ Until = Annotated[datetime | None, day_option("Only changes up to and on this UT
 Services = Annotated[
     list[str] | None, typer.Option("--service", metavar="A,B", help="Only these services or Savings Plans.")
 ]
+Limit = Annotated[
+    int | None, typer.Option(min=0, max=10**9, metavar="N", help="Most rows, or 0 for all. Only a table has a default.")
+]
 AsOf = Annotated[str | None, typer.Option(metavar="DATE", help="Answer for a past UTC day, such as 2026-03-01.")]
-Regions = Annotated[list[str] | None, typer.Option("--region", metavar="R,S", help="Only these regions.")]
+Regions = Annotated[
+    list[str] | None, typer.Option("--region", metavar="R,S", help="Only these regions: eu-west-1, or ireland.")
+]
 Service = Annotated[str | None, typer.Option(metavar="S", help="An offer code, such as AmazonRDS, or just rds.")]
 
 

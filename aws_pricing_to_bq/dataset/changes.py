@@ -5,8 +5,16 @@ It is stored because the periods that ended lie scattered among all others, so f
 
 from aws_pricing_to_bq.dataset.periods import SQL, narrowed
 from aws_pricing_to_bq.dataset.tables import FILE_KEY, PRICES
+from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.schema import Column, Table
 
+_SUBJECT = (
+    Column("instance_type", "STRING", "Of the product, or of the one that a Savings Plan rate discounts"),
+    Column("usage_type", "STRING", "Likewise, as on a bill"),
+    Column("operating_system", "STRING", "Likewise"),
+    Column("years", "INT64", "The length of a reservation or Savings Plan"),
+    Column("purchase_option", "STRING", "No Upfront, Partial Upfront or All Upfront"),
+)
 CHANGES = Table(
     "aws_pricing_changes",
     "One row per rate and day on which AWS added, removed or repriced it",
@@ -33,6 +41,7 @@ CHANGES = Table(
         Column("discounted_usage_type", "STRING", "The usage type of the discounted SKU"),
         Column("old_version", "STRING", "The offer file's version before; NULL if AWS added the file"),
         Column("new_version", "STRING", "The offer file's version after; NULL if AWS retired the file"),
+        *_SUBJECT,
     ),
     dataset=PRICES,
     cluster_by=("change_date", "service_code", "region_code"),
@@ -44,7 +53,9 @@ def replace_changes(touched: str, where: str) -> str:
 
     They all meet `where`, and lie from `@first_day` to `@last_day`.
     """
-    return narrowed(SQL("changes", touched=touched, where=where, columns=CHANGES.column_list), where)
+    described = _described(SQL("changes", touched=touched))
+    sql = SQL("replace_changes", touched=touched, where=where, columns=CHANGES.column_list, described=described)
+    return narrowed(sql, where)
 
 
 def replace_changes_of_day(files: str, where: str) -> str:
@@ -52,3 +63,18 @@ def replace_changes_of_day(files: str, where: str) -> str:
     return replace_changes(
         f"SELECT DISTINCT service_code, region_code, offer_type, @day AS change_date FROM {files}", where
     )
+
+
+def described_from_periods(where: str) -> str:
+    """A query of the feed's rows that takes what each is for from the periods, since 0.1.0 did not store it."""
+    return narrowed(f"SELECT {CHANGES.column_list} FROM ({_described(SQL('changes_with_rates'))})", where)
+
+
+def describe_stored_changes(warehouse: Warehouse) -> None:
+    warehouse.define([CHANGES])
+    warehouse.execute([SQL("describe_stored_changes", described=described_from_periods("TRUE"))])
+
+
+def _described(changes: str) -> str:
+    kept = (each.name for each in CHANGES.columns if each not in _SUBJECT and each.name != "description")
+    return SQL("described_changes", changes=changes, changes_columns=", ".join(f"changes.{name}" for name in kept))

@@ -1,5 +1,6 @@
 """The public views and table functions. Our own questions name them too, and send them through `as_sent`."""
 
+from aws_pricing_to_bq.dataset.aws_names import LICENSE_FEES
 from aws_pricing_to_bq.dataset.ordinary import ORDINARY
 from aws_pricing_to_bq.dataset.periods import SQL
 from aws_pricing_to_bq.dataset.tables import LATEST, PRICES
@@ -11,6 +12,14 @@ INSTANCE_SERVICES = ("AmazonEC2", "AmazonRDS", "AmazonElastiCache", "AmazonES", 
 # DuckDB makes a join of a long IN list, after which no filter reaches the scan.
 _IS_INSTANCE_SERVICE = " OR ".join(f"service_code = '{code}'" for code in INSTANCE_SERVICES)
 _SPECIFICATIONS = SQL("specifications")
+_OF_INSTANCES = {
+    "specifications": _SPECIFICATIONS,
+    "is_instance_service": _IS_INSTANCE_SERVICE,
+    "is_default": " AND ".join(ORDINARY.values()),
+}
+INSTANCES_OF_ANY_DAY = SQL("instances", days="TRUE", **_OF_INSTANCES)  # a SKU has a row for each of its periods
+_WHOLE_INSTANCES = SQL("whole_instances", license_fees=LICENSE_FEES)
+IS_PAY_AS_YOU_GO = SQL("is_pay_as_you_go")  # a condition on `rates`
 _AS_OF = Column("as_of", "DATE")
 _QUOTE_ARGUMENTS = (
     *(Column(name, "STRING") for name in ("for_service", "for_region", "for_usage_type")),
@@ -56,20 +65,25 @@ _IN_ORDER = (
     _view("checked_files", "One row per service's offer file and day on which a load read or confirmed it"),
     _view("instance_types", "One row per instance type that a service ever listed", specifications=_SPECIFICATIONS),
     *_view_and_as_of_function(
+        "usage_prices",
+        "One row per pay-as-you-go price or tier of any service, without Free Tier terms",
+        is_pay_as_you_go=IS_PAY_AS_YOU_GO,
+    ),
+    *_view_and_as_of_function(
         "instances",
         "One row per instance SKU of a region, with typed columns",
-        specifications=_SPECIFICATIONS,
-        is_instance_service=_IS_INSTANCE_SERVICE,
-        is_default=" AND ".join(ORDINARY.values()),
+        days="valid_from <= @as_of AND @as_of < valid_to",
+        **_OF_INSTANCES,
     ),
     *_view_and_as_of_function(
-        "instance_prices", "One row per instance SKU that is sold on demand; is_default marks the ordinary ones"
+        "instance_prices",
+        "One row per instance SKU that is sold on demand; is_default marks the ordinary ones",
+        whole_instances=_WHOLE_INSTANCES,
     ),
     *_view_and_as_of_function(
-        "purchase_options", "One row per instance SKU and way to buy it: on demand, Reserved or by Savings Plan"
-    ),
-    *_view_and_as_of_function(
-        "usage_prices", "One row per pay-as-you-go price or tier of any service, without Free Tier terms"
+        "purchase_options",
+        "One row per instance SKU and way to buy it: on demand, Reserved or by Savings Plan",
+        whole_instances=_WHOLE_INSTANCES,
     ),
     TableFunction(
         "aws_quote",

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from aws_pricing_to_bq import names
-from aws_pricing_to_bq.dataset.aws_names import region_code, service_code
+from aws_pricing_to_bq.dataset.aws_names import LICENSE_FEES, region_code, service_code
 from aws_pricing_to_bq.pricelist.discovery import Catalog
 from aws_pricing_to_bq.settings import Settings
 
@@ -31,9 +31,11 @@ class Request:
 
 
 def service_codes(wanted: Iterable[str], catalog: Catalog, stored: Iterable[str]) -> frozenset[str]:
-    """The named services, with the Savings Plans that discount them."""
+    """The named services, with the Savings Plans that discount them and the licences that are part of their price."""
     known = {*(offer.service_code for offer in catalog), *stored}
     codes = frozenset(service_code(name, known) for name in wanted)
+    if "AmazonRDS" in codes and LICENSE_FEES in known:
+        codes |= {LICENSE_FEES}
     return codes | {entry.plan for offer, entry in catalog.items() if entry.plan and offer.service_code in codes}
 
 

@@ -22,6 +22,9 @@ class Answer(Rows):
             lines.append(f"These prices are in {' and '.join(currencies)}; none is converted, so compare within each.")
         return cls(columns, [tuple(row.get(name) for name in columns) for row in rows], lines)
 
+    def with_columns(self, names: Sequence[str]) -> "Answer":
+        return Answer(names, [[row[name] for name in names] for row in self], self.notes)
+
     def without_empty_columns(self) -> Rows:
         kept = [at for at in range(len(self.columns)) if any(row[at] not in (None, "") for row in self.tuples)]
         return Rows([self.columns[at] for at in kept], [[row[at] for at in kept] for row in self.tuples])

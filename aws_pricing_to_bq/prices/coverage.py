@@ -1,5 +1,6 @@
 """Which offer files the warehouse has for a day, and how far their prices can be trusted."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -9,10 +10,11 @@ from datetime import UTC, date, datetime, timedelta
 from aws_pricing_to_bq.dataset import snapshots
 from aws_pricing_to_bq.dataset.aws_names import region_code, service_code
 from aws_pricing_to_bq.dataset.format import FORMAT
+from aws_pricing_to_bq.dataset.regions import named_region
 from aws_pricing_to_bq.dataset.scope import Scope
 from aws_pricing_to_bq.dataset.snapshots import File
 from aws_pricing_to_bq.dataset.tables import LATEST
-from aws_pricing_to_bq.errors import NotLoadedError, PricingError, UsageError
+from aws_pricing_to_bq.errors import NotLoadedError, PricingError, UnknownNameError, UsageError
 from aws_pricing_to_bq.names import Names, some, split
 from aws_pricing_to_bq.pricelist.files import SERVICE, FileKey
 from aws_pricing_to_bq.warehouse import Warehouse
@@ -25,11 +27,12 @@ class Coverage:
     as_of: date | None
     files: Sequence[File]
     runs: Sequence[tuple[date, Scope]]  # latest first
+    format_version: int
 
     @classmethod
     def read(cls, warehouse: Warehouse, as_of: date | str | None, *, needs_day: bool = True) -> "Coverage":
         asked = None if as_of is None else _past_day(as_of)
-        FORMAT.read(warehouse)
+        stored = FORMAT.read(warehouse)
         files = []
         with suppress(NotLoadedError):  # its message would name a table that the user did not ask for
             files = snapshots.files(warehouse, asked or LATEST)
@@ -38,19 +41,74 @@ class Coverage:
         scopes = snapshots.scopes(warehouse, asked or LATEST)
         if needs_day and not (scopes or asked):
             raise NotLoadedError(f"{warehouse} has only past prices; give --as-of, or run `aws-pricing-to-bq load`")
-        return cls(asked, files, scopes)
+        return cls(asked, files, scopes, stored["format_version"] if stored else FORMAT.version)
 
     @property
     def day(self) -> date:
         return self.as_of or LATEST
 
-    def regions(self, names: Names) -> list[str]:
-        codes = {file.region_code for file in self.files}
-        return [region_code(name, codes) for name in split(names)]
+    def regions(self, names: Names, services: Collection[str] = ()) -> list[str]:
+        """`services` are those that the question is about, for the command that would load a missing region."""
+        codes = [self.region(name) for name in split(names)]
+        if absent := [code for code in codes if not any(file.region_code == code for file in self.files)]:
+            raise self.not_loaded(services, absent)
+        return codes
+
+    def region(self, name: str) -> str:
+        """One of AWS's, whether it is loaded or not."""
+        try:
+            return region_code(name, {file.region_code for file in self.files})
+        except UnknownNameError:
+            if code := named_region(name):
+                return code
+            raise
 
     def services(self, names: Names) -> list[str]:
-        codes = {file.service_code for file in self.files if file.offer_type == SERVICE}
-        return [service_code(name, codes) for name in split(names)]
+        return [self._service(name) for name in split(names)]
+
+    def _service(self, name: str) -> str:
+        try:
+            return service_code(name, {file.service_code for file in self.files if file.offer_type == SERVICE})
+        except UnknownNameError as error:
+            if not self.leaves_out():
+                raise
+            # Only AWS's index could tell a misspelt service from one that a filter left out.
+            raise NotLoadedError(
+                f"service {name!r} is not loaded; {self.how_to_load([name])}{_suggestion(error)}"
+            ) from None
+
+    def leaves_out(self, services: Collection[str] = (), regions: Collection[str] = ()) -> bool:
+        """Whether AWS may have such files that no load has read. No names means all."""
+        return not all(
+            any(scope.would_have_loaded(FileKey(service, region, SERVICE)) for _, scope in self.runs)
+            for service in services or [""]  # no filter has this name
+            for region in regions or [""]
+        )
+
+    def how_to_load(self, services: Collection[str] = (), regions: Collection[str] = ()) -> str:
+        """An empty filter means all, and overrides a setting that left them out."""
+        service_filter, region_filter = (shlex.quote(",".join(sorted(names))) for names in (services, regions))
+        return f"run `aws-pricing-to-bq load --service-filter {service_filter} --region-filter {region_filter}`"
+
+    def not_loaded(self, services: Collection[str], regions: Collection[str]) -> NotLoadedError:
+        what = " or ".join(services) or "any service"
+        where = f" in {some(regions)}" if regions else ""
+        others = self.of(services) if services else []
+        elsewhere = f" (only in {some(file.region_code for file in others)})" if others else ""
+        if not self.leaves_out(services, regions):
+            return NotLoadedError(f"no prices of {what} are loaded{where}{elsewhere}, because AWS lists none")
+        # AWS may lack one of several likely services, and `load` refuses a name that it lacks.
+        named = sorted({file.service_code for file in others}) or list(services)[:1]
+        return NotLoadedError(f"prices of {what} are not loaded{where}{elsewhere}; {self.how_to_load(named, regions)}")
+
+    def lacks(self, error: UnknownNameError, services: Collection[str], regions: Collection[str]) -> PricingError:
+        """A name is unknown only if every file that could have it was read."""
+        if not self.leaves_out(services, regions):
+            return error
+        subject = str(error).removeprefix("unknown ").removesuffix(_suggestion(error))
+        return NotLoadedError(
+            f"{subject} is not loaded; if AWS has it, {self.how_to_load(services, regions)}{_suggestion(error)}"
+        )
 
     def of(self, services: Collection[str] = (), regions: Collection[str] = (), kind: str = SERVICE) -> list[File]:
         """No names means all."""
@@ -65,12 +123,7 @@ class Coverage:
     def require(self, services: Collection[str], regions: Collection[str]) -> list[File]:
         """Their files, of which one at least has prices for the day."""
         if not (files := self.of(services, regions)):
-            what = " or ".join(services) or "any service"
-            where = f" in {some(regions)}" if regions else ""
-            elsewhere = f" (only in {some(f.region_code for f in others)})" if (others := self.of(services)) else ""
-            raise NotLoadedError(
-                f"no prices of {what} are loaded{where}{elsewhere}; check the filters of `aws-pricing-to-bq load`"
-            )
+            raise self.not_loaded(services, regions)
         if not any(file.has_day for file in files):
             raise PricingError(f"there are no prices {self._when}: {self._absence(files)}")
         return files
@@ -134,6 +187,10 @@ class Coverage:
         if rest := sum(len(by_edges[pair]) for pair in edges[3:]):
             reasons.append(f"{rest:,} more files lack the day too")
         return "; ".join(reasons)
+
+
+def _suggestion(error: UnknownNameError) -> str:
+    return "".join(str(error).partition("; did you mean")[1:])
 
 
 def _edge(ended_on: date | None, begins_on: date | None) -> str:

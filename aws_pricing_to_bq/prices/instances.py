@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from typing import Any, Unpack
 
+from aws_pricing_to_bq.dataset.aws_names import LICENSE_FEES
 from aws_pricing_to_bq.dataset.views import INSTANCE_SERVICES, as_sent
 from aws_pricing_to_bq.errors import PricingError, UsageError
 from aws_pricing_to_bq.names import Names, some, split
@@ -13,7 +15,7 @@ from aws_pricing_to_bq.pricelist.files import SAVINGS_PLAN
 from aws_pricing_to_bq.prices.answer import Answer, Row
 from aws_pricing_to_bq.prices.coverage import Coverage
 from aws_pricing_to_bq.prices.lookalikes import attribute, distinguishing_attributes
-from aws_pricing_to_bq.prices.selection import Selection, Selector, wanted_values
+from aws_pricing_to_bq.prices.selection import Selection, Selector, host_of, wanted_values
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.conditions import one_of, within
@@ -30,6 +32,8 @@ _IN_PRICE_COLUMNS = ("operatingSystem", "databaseEngine", "cacheEngine", "tenanc
 _HARDWARE = ("instance_type", "vcpus", "memory_gib", "gpus", "architecture")
 _OPTION = ("term_type", "offering", "years", "purchase_option", "upfront", "hourly", "effective_hourly", "total")
 _SAVING = ("saving", "saving_percent", "break_even_percent", "currency", "sku")
+_PARTS = ("license_hourly", "not_included")
+_LISTED_APART = ("licence fees", "its Dedicated Host")  # values of not_included
 
 
 @metered()
@@ -53,18 +57,13 @@ def price(
         raise UsageError("name an instance type, or give --region with --min-vcpu, --min-memory or --min-gpus")
     if not all(value.is_finite() for value in least.values()) or (limit is not None and limit < 1):
         raise UsageError("a minimum must be a number, and a limit at least 1")
-    chosen = _selection(warehouse, as_of, instance_type, region, selector)
-    rows = [
-        row
-        for row in chosen.rows(warehouse, "aws_instance_prices_as_of")
-        # A price of 0 is billed some other way, so it is not the cheapest.
-        if (instance_type or row["hourly"]) and all((row[column] or 0) >= value for column, value in least.items())
-    ]
-    if not rows:
-        raise PricingError(f"nothing with a price has at least {', '.join(f'{v} {c}' for c, v in least.items())}")
+    chosen = replace(_selection(warehouse, as_of, instance_type, region, selector), minimums=least)
+    rows = chosen.rows(warehouse, "aws_instance_prices_as_of")
     rows.sort(
         key=lambda row: (
             row["currency"] or "",
+            # Part of a price, or that of something else, is not the cheapest.
+            bool(chosen.has_defaults and (row.get("unusual") or row["not_included"] in _LISTED_APART)),
             row["hourly"] or 0,
             row["region_code"],
             row["instance_type"],
@@ -73,14 +72,18 @@ def price(
     )
     shown = rows[: limit or (None if instance_type else _FITS_SHOWN)]
     distinguishing = [name for name in _add_distinguishing(rows) if name not in _IN_PRICE_COLUMNS]
-    files = chosen.coverage.of({row["service_code"] for row in rows}, chosen.regions)
-    notes = [*chosen.coverage.notes(files), *_cautions(rows)]
-    if absent := set(chosen.regions) - {row["region_code"] for row in rows}:
-        notes.append(f"Nothing matches in {some(absent)}.")
+    services = {row["service_code"] for row in rows}
+    files = chosen.coverage.of([*services, *_fee_offers(shown)], chosen.regions)
+    notes = [*chosen.coverage.notes(files), *_cautions(rows), *_part_notes(chosen, shown)]
+    absent = set(chosen.regions) - {row["region_code"] for row in rows}
+    if unread := {code for code in absent if chosen.coverage.leaves_out(services, [code])}:
+        notes.append(f"Prices in {some(unread)} are not loaded; {chosen.coverage.how_to_load(services, unread)}.")
+    if absent - unread:
+        notes.append(f"Nothing matches in {some(absent - unread)}.")
     if len(shown) < len(rows):
         notes.append(f"These are the cheapest {len(shown):,} of {len(rows):,}; --limit shows more.")
     columns = ["region_code", *_HARDWARE, "operating_system", "engine", "tenancy", *distinguishing]
-    return Answer.of([*columns, "hourly", "monthly", "currency", "sku"], shown, notes)
+    return Answer.of([*columns, "hourly", "monthly", "currency", "sku", *_filled(shown)], shown, notes)
 
 
 @metered()
@@ -103,9 +106,10 @@ def compare(
     of_plans = (
         f"{one_of('service_code', plans or services, parameters, 'plan')} AND {within(parameters, (), chosen.regions)}"
     )
-    sql = f"SELECT {', '.join((*_OPTION, *_SAVING))} FROM aws_purchase_options_as_of(@as_of)"
-    where = within(parameters, services, chosen.regions, instances)
-    of_instances = f"{of_plans} AND {one_of('discounted_sku', instances, parameters)}"
+    sql = f"SELECT {', '.join((*_OPTION, *_SAVING, *_PARTS))} FROM aws_purchase_options_as_of(@as_of)"
+    sql += f" WHERE {one_of('sku', instances, parameters, 'chosen')}"
+    where, skus = chosen.place(warehouse, parameters, list(instances.values()))
+    of_instances = f"{of_plans} AND {one_of('discounted_sku', skus, parameters)}"
     options = list(warehouse.query(as_sent(sql, where, plans=of_plans, plan_rates=of_instances), parameters))
     if not options:
         raise PricingError(f"{instance_type} is listed in {chosen.regions[0]}, but with no price")
@@ -114,8 +118,8 @@ def compare(
     rows = [instances[option["sku"]] | option for option in options]
     rows.sort(key=lambda row: ([row[name] or "" for name in distinguishing], row["sku"], *_option_order(row)))
     on_demand = [row for row in rows if row["term_type"] == "OnDemand"]
-    notes = [*_commitment_notes(chosen, services), *_cautions(on_demand or sold)]
-    return Answer.of([*distinguishing, *_OPTION, *_SAVING], rows, notes)
+    notes = [*_commitment_notes(chosen, services, rows), *_cautions(on_demand or sold), *_part_notes(chosen, rows)]
+    return Answer.of([*distinguishing, *_OPTION, *_SAVING, *_filled(rows)], rows, notes)
 
 
 def _selection(
@@ -125,7 +129,8 @@ def _selection(
     services = coverage.services(selector.get("service")) or _likely_services(instance_type.lower(), wanted)
     if others := set(services) - set(INSTANCE_SERVICES):
         raise UsageError(f"instances are known for {', '.join(INSTANCE_SERVICES)}; for {min(others)}, use `search`")
-    return Selection(coverage, services, coverage.regions(region), instance_type, wanted, not selector.get("all_skus"))
+    regions = coverage.regions(region, services)
+    return Selection(coverage, services, regions, instance_type, wanted, not selector.get("all_skus"))
 
 
 def _likely_services(instance_type: str, wanted: dict[str, str]) -> list[str]:
@@ -162,14 +167,39 @@ def _cautions(rows: Sequence[Row]) -> Iterator[str]:
         yield "An on-demand price of 0 is billed some other way: with its host, reservation or Capacity Block."
 
 
+def _filled(rows: Sequence[Row]) -> list[str]:
+    """The columns that few answers need."""
+    return [name for name in (*_PARTS, "unusual") if any(row.get(name) for row in rows)]
+
+
+def _fee_offers(rows: Sequence[Row]) -> list[str]:
+    return [LICENSE_FEES] if any(row["license_hourly"] for row in rows) else []
+
+
+def _part_notes(chosen: Selection, rows: Sequence[Row]) -> Iterator[str]:
+    if unusual := [row for row in rows if row.get("unusual")]:
+        yield f"No ordinary SKU matches in {some(row['region_code'] for row in unusual)}, so the nearest is shown."
+    if _fee_offers(rows):
+        yield "The price includes license_hourly, which AWS lists and bills apart, and which no commitment discounts."
+    if any(host_of(row["instance_type"]) and "." in row["instance_type"] and not row["not_included"] for row in rows):
+        yield "A Mac has the price of its Dedicated Host, which is billed for at least 24 hours."
+    for part in sorted({row["not_included"] for row in rows} - {None}):
+        regions = {row["region_code"] for row in rows if row["not_included"] == part}
+        if part == "licence fees" and chosen.coverage.leaves_out([LICENSE_FEES], regions):
+            how = chosen.coverage.how_to_load([LICENSE_FEES], regions)
+            yield f"The price is partial: its licence fees are not loaded; {how}."
+        else:
+            yield f"The price does not include {part}, which is extra: AWS's list has no price for it."
+
+
 def _option_order(row: Row) -> tuple[Any, ...]:
     names = [str(row[name]) for name in ("term_type", "offering", "years", "purchase_option")]
     return row["term_type"] != "OnDemand", row["currency"] or "", row["effective_hourly"] or 0, names
 
 
-def _commitment_notes(chosen: Selection, services: set[str]) -> Iterator[str]:
+def _commitment_notes(chosen: Selection, services: set[str], rows: Sequence[Row]) -> Iterator[str]:
     coverage = chosen.coverage
-    files = coverage.of(services, chosen.regions)
+    files = coverage.of([*services, *_fee_offers(rows)], chosen.regions)
     words = [_PLAN_OF[service] for service in services if service in _PLAN_OF]
     in_region = coverage.of(regions=chosen.regions, kind=SAVINGS_PLAN)
     plans = [file for file in in_region if any(word in file.service_code for word in words)]

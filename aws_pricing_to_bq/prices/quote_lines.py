@@ -35,6 +35,7 @@ class Line(NamedTuple):
     operation: str = ""
     sku: str = ""
     unit: str = ""
+    own: tuple[tuple[str, str], ...] = ()  # the user's other columns, each with its cell
 
 
 def read_lines(path: Path) -> tuple[list[Line], list[str]]:
@@ -48,7 +49,7 @@ def read_lines(path: Path) -> tuple[list[Line], list[str]]:
     with TemporaryDirectory() as folder:  # it may be a pipe, which is read once
         (copy := Path(folder, "quote.csv")).write_bytes(content)
         table = _open(copy, str(path))
-        rows, skipped = _rows(table.names, table.rows())
+        rows, own, skipped = _rows(table.names, table.rows())
     if not rows:
         raise PricingError(f"{path} has no lines below its header")
     marks = decimal_marks(row["quantity"] for row in rows.values())
@@ -59,10 +60,8 @@ def read_lines(path: Path) -> tuple[list[Line], list[str]]:
             quantity = read_quantity(row.pop("quantity"), point, trusts_dot=trusts_dot)
         except UsageError as error:
             raise PricingError(f"line {number}: {error}") from None
-        lines.append(Line(number, quantity=quantity, **row))
+        lines.append(Line(number, quantity=quantity, own=own[number], **row))
     remarks = []
-    if unread := [name for name in table.names if name and not _column(name)]:
-        remarks.append(f"Columns that were not read: {some(unread, 8)}.")
     if skipped:
         remarks.append(f"Lines that name no usage and were skipped: {some(skipped, 8)}.")
     return lines, remarks
@@ -81,20 +80,24 @@ def _open(path: Path, shown_as: str) -> CsvFile:
             fewest_missing[:] = missing
         return not missing
 
-    # Every name of AWS's is ASCII, so a letter in another encoding can only be in a column that is not read.
+    # Every name of AWS's is ASCII, so a letter in another encoding can only be in one of the user's own columns.
     if file := open_csv(path, shown_as, is_header, is_lenient=True):
         return file
     raise PricingError(f"the header lacks {', '.join(fewest_missing)}; a quote file starts with {','.join(_REQUIRED)}")
 
 
-def _rows(header: list[str], records: Iterator[tuple[int, list[str]]]) -> tuple[dict[int, dict[str, str]], list[int]]:
-    """Cells by line and column, and the lines that are only a remark or a total."""
+def _rows(
+    header: list[str], records: Iterator[tuple[int, list[str]]]
+) -> tuple[dict[int, dict[str, str]], dict[int, tuple[tuple[str, str], ...]], list[int]]:
+    """Cells by line and column, the user's own cells by line, and the lines that are only a remark or a total."""
     places: dict[str, int] = {}
     for place, name in enumerate(header):
         if (column := _column(name)) and places.setdefault(column, place) != place:
             raise PricingError(f"two columns give the {column}: {header[places[column]]!r} and {name!r}")
     width = max(place for place, name in enumerate(header) if name) + 1
     rows: dict[int, dict[str, str]] = {}
+    own_places = [place for place, name in enumerate(header) if name and not _column(name)]
+    own = {}
     skipped: list[int] = []
     for number, cells in records:
         if len(rows) + len(skipped) == MAX_LINES:
@@ -109,10 +112,12 @@ def _rows(header: list[str], records: Iterator[tuple[int, list[str]]]) -> tuple[
             raise PricingError(f"line {number} has a cell that holds further lines; is a quote left open?")
         if any(cells[width:]) or _has_split_quantity(cells[places["quantity"] :], len(cells) > len(header)):
             raise PricingError(f"line {number} has more cells than the header; put a number with commas in quotes")
-        if empty := [column for column in _REQUIRED if not row[column]]:
+        # A bill gives data transfer no region.
+        if (empty := [column for column in _REQUIRED if not row[column]]) not in ([], ["region"]):
             raise PricingError(f"line {number} has no {' and no '.join(empty)}")
         rows[number] = row
-    return rows, skipped
+        own[number] = tuple((header[place], "".join(cells[place : place + 1])) for place in own_places)
+    return rows, own, skipped
 
 
 def _is_remark(row: dict[str, str], cells: list[str]) -> bool:

@@ -1,24 +1,21 @@
 """What a quantity of any usage costs, through its tiers."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal, localcontext
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from aws_pricing_to_bq.dataset.aws_names import REGION_PREFIX
-from aws_pricing_to_bq.dataset.snapshots import File
 from aws_pricing_to_bq.dataset.views import as_sent, tier_costs
-from aws_pricing_to_bq.errors import PricingError, UnknownNameError, UsageError
+from aws_pricing_to_bq.errors import PricingError
 from aws_pricing_to_bq.names import folded, some
 from aws_pricing_to_bq.prices.answer import Answer, Row
 from aws_pricing_to_bq.prices.coverage import Coverage
 from aws_pricing_to_bq.prices.lookalikes import attribute, distinguishing_attributes
 from aws_pricing_to_bq.prices.quote_lines import Line, read_lines
+from aws_pricing_to_bq.prices.usage_finder import Asked, UsageFinder
 from aws_pricing_to_bq.typed_input.numbers import read_quantity
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.bytes_billed import metered
@@ -28,6 +25,7 @@ from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 SQL = SqlFiles(__file__)
 
 _COLUMNS = ("service_code", "region_code", "usage_type", "operation", "quantity", "unit", "cost", "currency", "sku")
+_KEY = ("service_code", "region_code", "sku")
 _PROBLEMS_SHOWN = 5
 _CHOICES_SHOWN = 6
 
@@ -46,69 +44,82 @@ def quote(
 ) -> Answer:
     """One row, with the on-demand `cost` of the quantity."""
     line = Line(None, service, region, usage_type, read_quantity(str(quantity)), operation or "", sku or "")
-    coverage = Coverage.read(warehouse, as_of)
-    rows, files = _priced(warehouse, coverage, [line])
-    return Answer.of(_COLUMNS, rows, coverage.notes(files))
+    rows, notes = _priced(warehouse, Coverage.read(warehouse, as_of), [line])
+    return Answer.of(_COLUMNS, rows, notes)
 
 
 @metered()
 def quote_file(warehouse: Warehouse, path: Path | str, *, as_of: date | str | None = None) -> Answer:
-    """One row for each line of a CSV file, in its order. If a line cannot be priced, none is."""
+    """One row for each line of a CSV file, in its order and with its own columns. If one cannot be priced, none is."""
     lines, remarks = read_lines(Path(path))
-    coverage = Coverage.read(warehouse, as_of)
-    rows, files = _priced(warehouse, coverage, lines)
+    rows, notes = _priced(warehouse, Coverage.read(warehouse, as_of), lines)
     tiered = Counter((row["region_code"], row["sku"], row["usage_type"]) for row in rows if row["tiers"] > 1)
     if repeated := [usage_type for (_, _, usage_type), times in tiered.items() if times > 1]:
         remarks.append(f"Each line of {some(repeated)} starts at the first tier; add them up for one account's cost.")
-    return Answer.of(_COLUMNS, rows, [*coverage.notes(files), *remarks, _total(rows)])
+    total, columns = _total(rows), list(_COLUMNS)
+    for name, _ in lines[0].own:
+        while name in columns:
+            name = f"your_{name}"
+        columns.append(name)
+    own = columns[len(_COLUMNS) :]
+    rows = [
+        row | dict(zip(own, (cell for _, cell in line.own), strict=True)) for row, line in zip(rows, lines, strict=True)
+    ]
+    return Answer.of(columns, rows, [*notes, *remarks, total])
 
 
-def _priced(warehouse: Warehouse, coverage: Coverage, lines: Sequence[Line]) -> tuple[list[Row], list[File]]:
-    problems = _Problems()
-
-    @cache
-    def file_of(service: str, region: str) -> File:
-        services, regions = coverage.services(service), coverage.regions(region)
-        if len(services) != 1 or len(regions) != 1:
-            raise UsageError("a quote needs one service and one region")
-        return coverage.require(services, regions)[0]
-
-    files: dict[Line, File] = {}
+def _priced(warehouse: Warehouse, coverage: Coverage, lines: Sequence[Line]) -> tuple[list[Row], list[str]]:
+    problems, finder = _Problems(), UsageFinder(warehouse, coverage)
+    asked: dict[Line, Asked] = {}
     for line in lines:
         with problems.of(line):
-            files[line] = file_of(line.service, line.region)
+            asked[line] = finder.asked(line.service, line.region, line.usage_type)
     problems.raise_any()
 
-    parameters: dict[str, Any] = {"as_of": coverage.day, "region_prefix": f"^{REGION_PREFIX}"}
-    parameters["usage_types"] = sorted({_bare(line.usage_type) for line in lines})
-    place = {file.service_code for file in files.values()}, {file.region_code for file in files.values()}
-    listed = [
-        sku for (sku,) in warehouse.query(as_sent(SQL("usage_skus"), within(parameters, *place)), parameters).tuples
-    ]
-    where = within(parameters, *place, listed)
-    sql = "SELECT service_code, region_code, sku, usage_type, operation, attributes FROM aws_usage_prices_as_of(@as_of)"
-    candidates: dict[tuple[str, ...], dict[str, Row]] = defaultdict(dict)
-    for row in warehouse.query(as_sent(sql, where), parameters) if listed else ():
-        candidates[row["service_code"], row["region_code"], _bare(row["usage_type"] or "")][row["sku"]] = row
-    skus: dict[Line, str] = {}
-    for line, file in files.items():
+    found = finder.find(set(asked.values()))
+    products: dict[Line, Row] = {}
+    for line, usage in asked.items():
         with problems.of(line):
-            alike = _with_usage_type(line, list(candidates[(*file[:2], _bare(line.usage_type))].values()))
-            if not alike:
-                raise _unknown_usage_type(warehouse, coverage, file, line)
-            skus[line] = _the_sku(line, alike)
+            if usage not in found:
+                raise finder.why_none(usage)
+            products[line] = _the_product(line, found[usage])
     problems.raise_any()
 
-    parameters["lines"] = [f"{line.quantity:f} {sku}" for line, sku in skus.items()]
+    parameters: dict[str, Any] = {"as_of": coverage.day}
+    where = within(parameters, *({row[name] for row in products.values()} for name in _KEY))
+    parameters["lines"] = [f"{line.quantity:f} {product['sku']}" for line, product in products.items()]
     costs: dict[tuple[object, ...], list[Row]] = defaultdict(list)
     for row in warehouse.query(as_sent(tier_costs(SQL("tiers_of_lines")), where), parameters):
-        costs[row["service_code"], row["region_code"], row["sku"], row["quantity"]].append(row)
+        costs[*(row[name] for name in _KEY), row["quantity"]].append(row)
     rows = []
-    for line, file in files.items():
+    for line, product in products.items():
         with problems.of(line):
-            rows.append(_the_cost(line, costs[(*file[:2], skus[line], line.quantity)]))
+            rows.append(_the_cost(line, costs[*(product[name] for name in _KEY), line.quantity]))
     problems.raise_any()
-    return rows, list(set(files.values()))
+    places = {(row["service_code"], row["region_code"]) for row in rows}
+    notes = coverage.notes([file for file in coverage.of() if file[:2] in places])
+    return rows, [*notes, *_elsewhere(asked, products), *_cautions(rows, products.values())]
+
+
+def _elsewhere(asked: Mapping[Line, Asked], products: Mapping[Line, Row]) -> Iterator[str]:
+    moved = defaultdict(list)
+    for line, product in products.items():
+        if (place := (product["service_code"], product["region_code"])) != (asked[line].service, asked[line].region):
+            moved[place].append(product["usage_type"])
+    for (service, region), usage_types in moved.items():
+        yield f"Looked elsewhere for {some(usage_types)}: the price is that of {service} in {region}."
+
+
+def _cautions(rows: Sequence[Row], products: Iterable[Row]) -> Iterator[str]:
+    if free := [row["usage_type"] for row in rows if row["quantity"] and not row["cost"]]:
+        yield (
+            f"The rate of {some(free)} is 0. That may be a free tier, or usage that is billed some other way, "
+            "such as with its host or reservation."
+        )
+    if bare := [
+        row["usage_type"] for row in products if (attribute(row, "unbundledLicensing") or "").lower() == "true"
+    ]:
+        yield f"The licences of {some(bare)} are billed as lines of their own; `price` includes them."
 
 
 class _Problems:
@@ -134,33 +145,18 @@ class _Problems:
             raise PricingError(" | ".join(self._messages))
 
 
-def _bare(usage_type: str) -> str:
-    return re.sub(f"^{REGION_PREFIX}", "", usage_type.strip().lower())
-
-
-def _with_usage_type(line: Line, rows: list[Row]) -> list[Row]:
-    """The region's prefix may be left out, but another region's is a mistake."""
-    wanted = line.usage_type.strip().lower()
-    exact = [row for row in rows if row["usage_type"].lower() == wanted]
-    return exact or (rows if wanted == _bare(wanted) else [])
-
-
-def _unknown_usage_type(warehouse: Warehouse, coverage: Coverage, file: File, line: Line) -> PricingError:
-    parameters: dict[str, Any] = {"as_of": coverage.day}
-    where = within(parameters, [file.service_code], [file.region_code])
-    sql = "SELECT DISTINCT usage_type FROM aws_usage_prices_as_of(@as_of) WHERE usage_type IS NOT NULL"
-    known = [name for (name,) in warehouse.query(as_sent(sql, where), parameters).tuples]
-    return UnknownNameError(f"usage type of {file.service_code} in {file.region_code}:", line.usage_type, known)
-
-
-def _the_sku(line: Line, rows: list[Row]) -> str:
+def _the_product(line: Line, rows: list[Row]) -> Row:
     for column, wanted in (("operation", line.operation.strip()), ("sku", line.sku.strip())):
-        if not (kept := [row for row in rows if not wanted or (row[column] or "").lower() == wanted.lower()]):
-            others = some((row[column] or "none" for row in rows), _CHOICES_SHOWN)
+        kept = [row for row in rows if not wanted or (row[column] or "").lower() == wanted.lower()]
+        # A bill names an operation even where the price is the same for all, and so names none.
+        if not (kept := kept or [row for row in rows if not row[column]]):
+            others = some((row[column] for row in rows), _CHOICES_SHOWN)
             raise PricingError(f"{line.usage_type} has no {column} {wanted!r}; it has {others}")
         rows = kept
     if len(rows) == 1:
-        return str(rows[0]["sku"])
+        return rows[0]
+    if len(services := {row["service_code"] for row in rows}) > 1:
+        raise PricingError(f"{line.service} has no {line.usage_type}; name one of {some(services, _CHOICES_SHOWN)}")
     column = "operation" if len({row["operation"] for row in rows if row["operation"]}) == len(rows) else "sku"
     distinguishing = [name for name in distinguishing_attributes([rows]) if name != column]
     choices = (

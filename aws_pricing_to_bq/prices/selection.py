@@ -1,30 +1,42 @@
 """Chooses among an instance type's look-alike SKUs: the ordinary ones, unless the question names others."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, TypedDict
 
+from aws_pricing_to_bq.dataset.aws_names import LICENSE_FEES
 from aws_pricing_to_bq.dataset.ordinary import ORDINARY, equals
-from aws_pricing_to_bq.dataset.views import INSTANCE_SERVICES, as_sent
+from aws_pricing_to_bq.dataset.views import as_sent
 from aws_pricing_to_bq.errors import PricingError, UnknownNameError, UsageError
 from aws_pricing_to_bq.names import folded, some
 from aws_pricing_to_bq.prices.answer import Row
 from aws_pricing_to_bq.prices.coverage import Coverage
+from aws_pricing_to_bq.prices.lookalikes import attribute
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.conditions import one_of, within
+from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
+
+SQL = SqlFiles(__file__)
 
 Where = Mapping[str, object] | Iterable[str] | None
 
 ANY = "*"
-_STORED = (*ORDINARY, "operation", "sku")  # filters on these need not open the attributes
+_STORED = (  # filters on these need not open the attributes
+    *("operating_system", "tenancy", "software", "capacity_status", "market_option", "license_model"),
+    *("usage_type", "operation", "sku"),
+)
 _COLUMN_OF = {folded(column): column for column in _STORED} | {"os": "operating_system", "preinstalledsw": "software"}
 # A code stands for several attributes, so naming it lifts their defaults.
 _LIFTS = {
     "sku": tuple(ORDINARY),
     "usage_type": ("tenancy", "capacity_status"),
+    "databaseengine": ("engine",),
+    "cacheengine": ("engine",),
     "operation": ("operating_system", "software", "license_model", "market_option"),
-    "locationtype": ("usage_type",),
+    "locationtype": ("usage_type", "engine"),
+    "deploymentmodel": ("license_model",),
 }
 # Short columns that leave few of a type's SKUs. Reading the longer ones for all products would cost more than it saves.
 _NARROWING = ("operating_system", "tenancy", "capacity_status")
@@ -64,6 +76,11 @@ def wanted_values(selector: Selector) -> dict[str, str]:
     return wanted
 
 
+def host_of(instance_type: str) -> str | None:
+    """The Dedicated Host as which a Mac is billed."""
+    return instance_type.removesuffix(".metal") if instance_type.startswith("mac") else None
+
+
 @dataclass(frozen=True)
 class Selection:
     coverage: Coverage
@@ -72,24 +89,36 @@ class Selection:
     instance_type: str | None
     wanted: Mapping[str, str]
     has_defaults: bool = True
+    minimums: Mapping[str, Decimal] = field(default_factory=dict)  # by column
 
     def rows(self, warehouse: Warehouse, function: str) -> list[Row]:
-        """The chosen rows of one of the instances' table functions. Where there are none, the error says why."""
+        """The chosen rows of one of the instances' table functions. Where there are none, the error says why.
+
+        A region in which no match is ordinary gives its nearest ones, and their `unusual` says how they differ.
+        """
         files = self.coverage.require(self.services, self.regions)
-        parameters = self._parameters()
-        conditions = self._conditions(parameters)
-        narrowing = [conditions[column] for column in ("region_code", *_NARROWING) if column in conditions]
-        rows = []
-        if where := self._place(warehouse, parameters, narrowing, self.regions):
-            chosen = " AND ".join([self._subject, *conditions.values()])
-            sql = as_sent(f"SELECT * FROM {function}(@as_of) WHERE {chosen}", where)
-            rows = list(warehouse.query(sql, parameters))
+        defaults, listed = self._defaults, self._listed(warehouse) if self.instance_type else []
+        regions = {row["region_code"] for row in listed} if self.instance_type else set(self.regions)
+        likely = [row for row in listed if row["is_likely"]]
+        rows = self._matching(self._read(warehouse, function, likely, regions, defaults.values()))
+        if lacking := regions - {row["region_code"] for row in rows}:
+            others = [row for row in listed if row["region_code"] in lacking]
+            candidates = self._read(warehouse, function, others, lacking, ())
+            rows += _nearest(self._matching(candidates, must_match=not rows), defaults)
         if not rows:
             raise self.coverage.nothing_found(self._why_none(warehouse), files)
-        for key, value in self.wanted.items():
-            if key not in _STORED and value != ANY:
-                rows = self._with_fact(rows, key, value)
         return rows
+
+    def place(self, warehouse: Warehouse, parameters: dict[str, Any], rows: Sequence[Row]) -> tuple[str, set[str]]:
+        """A condition for where these SKUs lie, with the hosts and licences that are part of their prices; all SKUs."""
+        services, regions, skus = ({row[name] for row in rows} for name in ("service_code", "region_code", "sku"))
+        host = host_of((self.instance_type or "").lower())
+        has_fees = "AmazonRDS" in services and self.coverage.of([LICENSE_FEES], regions)
+        if host or has_fees:
+            values = {"as_of": self.coverage.day, "host": host or "", "license_fees": LICENSE_FEES}
+            where = within(values, ["AmazonEC2" if host else LICENSE_FEES], regions)
+            skus |= {sku for (sku,) in warehouse.query(as_sent(SQL("part_skus"), where), values).tuples}
+        return within(parameters, services | {LICENSE_FEES} if has_fees else services, regions, skus), skus
 
     def _parameters(self) -> dict[str, Any]:
         return {"as_of": self.coverage.day, "instance_type": (self.instance_type or "").lower()}
@@ -98,88 +127,123 @@ class Selection:
     def _subject(self) -> str:
         return "LOWER(instance_type) = @instance_type" if self.instance_type else "TRUE"
 
-    def _place(
-        self, warehouse: Warehouse, parameters: dict[str, Any], conditions: Sequence[str], regions: Collection[str]
-    ) -> str | None:
-        """A condition on service, region and SKU for where the type's SKUs lie. None if it has none."""
-        if not self.instance_type:
-            return within(parameters, self.services, regions)
-        where = " AND ".join([within(parameters, self.services), *conditions])
-        # This reads only narrow columns, so that the prices and attributes of these SKUs alone are read next.
-        sql = f"SELECT region_code, sku FROM aws_instances_as_of(@as_of) WHERE {self._subject}"
-        found = warehouse.query(as_sent(sql, where), parameters).tuples
-        if not found:
-            return None
-        # Under a name of their own, since the regions that were asked for are parameters already.
-        in_regions = one_of("region_code", {region for region, _ in found}, parameters, "listed_region")
-        return f"{within(parameters, self.services, skus={sku for _, sku in found})} AND {in_regions}"
+    @property
+    def _defaults(self) -> dict[str, str]:
+        """The conditions that the question has not lifted."""
+        lifted = {folded(name) for key in self.wanted for name in (key, *_LIFTS.get(key, ()))}
+        return {name: sql for name, sql in ORDINARY.items() if self.has_defaults and folded(name) not in lifted}
 
-    def _conditions(self, parameters: dict[str, Any]) -> dict[str, str]:
-        """By column: what was asked for, then the defaults that still hold."""
-        conditions = {"region_code": one_of("region_code", self.regions, parameters)}
-        for column, value in self.wanted.items():
-            if column in _STORED and value != ANY:
-                conditions[column] = equals(column, f"@wanted_{column}")
-                parameters[f"wanted_{column}"] = value.lower()
-        lifted = {column for key in self.wanted for column in (key, *_LIFTS.get(key, ()))}
-        return conditions | {
-            column: sql for column, sql in ORDINARY.items() if self.has_defaults and column not in lifted
-        }
+    def _asked(self, parameters: dict[str, Any]) -> dict[str, str]:
+        """The conditions on stored columns."""
+        stored = {column: value for column, value in self.wanted.items() if column in _STORED and value != ANY}
+        parameters |= {f"wanted_{column}": value.lower() for column, value in stored.items()}
+        return {column: equals(column, f"@wanted_{column}") for column in stored}
+
+    def _listed(self, warehouse: Warehouse) -> list[Row]:
+        """The type's SKUs. This reads only narrow columns, so that the prices and attributes of few are read next."""
+        parameters = self._parameters()
+        asked, defaults = self._asked(parameters), self._defaults
+        sql = SQL(
+            "instance_skus",
+            is_likely=" AND ".join([defaults[name] for name in _NARROWING if name in defaults] or ["TRUE"]),
+            where=" AND ".join([self._subject, *(asked[name] for name in _NARROWING if name in asked)]),
+        )
+        return list(warehouse.query(as_sent(sql, within(parameters, self.services, self.regions)), parameters))
+
+    def _read(
+        self, warehouse: Warehouse, function: str, listed: Sequence[Row], regions: Collection[str], more: Iterable[str]
+    ) -> list[Row]:
+        """Of the listed SKUs or, without a type, of the regions. Each row says which defaults it meets."""
+        parameters = self._parameters()
+        conditions = [self._subject, *self._asked(parameters).values(), *more]
+        for column, least in self.minimums.items():
+            conditions.append(f"COALESCE({column}, 0) >= @least_{column}")
+            parameters[f"least_{column}"] = least
+        if not self.instance_type:
+            conditions.append("hourly > 0")  # a price of 0 is billed some other way, so it is not the cheapest
+            fees = [LICENSE_FEES] if "AmazonRDS" in self.services else []
+            where = within(parameters, [*self.services, *fees], regions)
+        elif listed:
+            where, _ = self.place(warehouse, parameters, listed)
+        else:
+            return []
+        columns = ", ".join(["*", *(f"{sql} AS meets_{name}" for name, sql in self._defaults.items())])
+        sql = f"SELECT {columns} FROM {function}(@as_of) WHERE {' AND '.join(conditions)}"
+        return list(warehouse.query(as_sent(sql, where), parameters))
+
+    def _matching(self, rows: list[Row], *, must_match: bool = False) -> list[Row]:
+        """Those with the attributes that were asked for."""
+        for key, value in self.wanted.items():
+            if key in _STORED or value == ANY or not rows:
+                continue
+            facts, wanted = [_facts(row) for row in rows], _spelling(value)
+            values = [each.get(key) for each in facts]
+            kept = [row for row, has in zip(rows, values, strict=True) if has is not None and _spelling(has) == wanted]
+            if must_match and not any(key in each for each in facts):
+                names = {name for row in rows for name in (*row, *(row["attributes"] or ()))}
+                raise UnknownNameError("attribute", key, (name for name in names if not name.startswith("meets_")))
+            if must_match and not kept:
+                raise self._no_such(key, values)
+            rows = kept
+        return rows
 
     def _why_none(self, warehouse: Warehouse) -> PricingError:
         """Names the first condition that leaves no SKU, and the values that would."""
         parameters = self._parameters()
-        conditions, found = self._conditions(parameters), []
-        if where := self._place(warehouse, parameters, [], ()):
-            columns = ", ".join(f"{column}, {sql} AS has_{column}" for column, sql in conditions.items())
-            sql = f"SELECT DISTINCT {columns} FROM aws_instances_as_of(@as_of) WHERE {self._subject}"
-            found = list(warehouse.query(as_sent(sql, where), parameters))
-        if not found:
+        conditions = {"region_code": one_of("region_code", self.regions, parameters)} | self._asked(parameters)
+        columns = ", ".join(f"{column}, {sql} AS has_{column}" for column, sql in conditions.items())
+        sql = f"SELECT DISTINCT {columns} FROM aws_instances_as_of(@as_of) WHERE {self._subject}"
+        if not (found := list(warehouse.query(as_sent(sql, within(parameters, self.services)), parameters))):
             return self._unknown_type(warehouse)
         for column in conditions:
             if not (passed := [row for row in found if row[f"has_{column}"]]):
                 return self._no_such(column, [row[column] for row in found])
             found = passed
+        if self.minimums:
+            least = ", ".join(f"{value} {column}" for column, value in self.minimums.items())
+            return PricingError(f"nothing with a price has at least {least}")
         return PricingError(f"{self._what} has no on-demand price by the hour; `compare` shows its other terms")
 
     def _unknown_type(self, warehouse: Warehouse) -> PricingError:
         if not self.instance_type:
             return PricingError(f"{self._what} has no instances")
         parameters = self._parameters()
-        sql = "SELECT DISTINCT instance_type FROM aws_instances_as_of(@as_of)"
-        sql = as_sent(sql, within(parameters, INSTANCE_SERVICES))
-        known = [
-            name for (name,) in warehouse.query(sql, parameters).tuples if name.lower() != self.instance_type.lower()
-        ]
-        error = UnknownNameError("instance type", self.instance_type, known)
-        likeliest = self.services[0]
-        return error if self.coverage.of([likeliest]) else PricingError(f"{error} ({likeliest} is not loaded)")
+        where = within(parameters, {file.service_code for file in self.coverage.of()})
+        known = list(warehouse.query(as_sent(SQL("instance_names"), where), parameters).tuples)
+        if owners := [service for service, name in known if name.lower() == self.instance_type.lower()]:
+            return PricingError(f"{self._what} is listed by {some(owners)}; `search {self._what}` shows its prices")
+        error = UnknownNameError("instance type", self.instance_type, (name for _, name in known))
+        return self.coverage.lacks(error, self.services[:1], self.regions)
 
     def _no_such(self, column: str, values: Sequence[str | None]) -> PricingError:
         others = some(filter(None, values), limit=8) or "none"
         if column == "region_code":
+            if self.coverage.leaves_out(self.services[:1], self.regions):
+                return self.coverage.not_loaded(self.services[:1], self.regions)
             return PricingError(f"{self._what} has no price in {some(self.regions)}; it has in {others}")
-        if column in self.wanted:
-            return PricingError(f"no SKU of {self._what} has {column}={self.wanted[column]}; it has {others}")
-        return PricingError(
-            f"no SKU of {self._what} has the ordinary {column}; choose with --where {column}=VALUE from {others}"
-        )
-
-    def _with_fact(self, rows: list[Row], key: str, value: str) -> list[Row]:
-        facts = [_facts(row) for row in rows]
-        values = [each.get(key) for each in facts]
-        if not any(key in each for each in facts):
-            raise UnknownNameError(
-                "attribute", key, {name for row in rows for name in (*row, *(row["attributes"] or ()))}
-            )
-        wanted = _spelling(value)
-        if kept := [row for row, has in zip(rows, values, strict=True) if has is not None and _spelling(has) == wanted]:
-            return kept
-        raise self._no_such(key, values)
+        earlier = list(self.wanted)[: list(self.wanted).index(column)]
+        given = [
+            f"{key}={value}" for key, value in self.wanted.items() if key in (*earlier, *_STORED) and key != column
+        ]
+        subject = self._what + (f" in {some(self.regions)}" if self.regions else "")
+        subject += f" with {' and '.join(given)}" if given else ""
+        subject += " that is large enough" if self.minimums else ""
+        return PricingError(f"no SKU of {subject} has {column}={self.wanted[column]}; it has {others}")
 
     @property
     def _what(self) -> str:
         return self.instance_type or " or ".join(self.services)
+
+
+def _nearest(rows: Sequence[Row], defaults: Collection[str]) -> list[Row]:
+    """Of each type in each region, those that miss the fewest defaults."""
+    groups = defaultdict(list)
+    for row in rows:
+        missed = [name for name in defaults if not row[f"meets_{name}"]]
+        row["unusual"] = ", ".join(f"{name}={row.get(name) or attribute(row, name)}" for name in missed) or None
+        groups[row["region_code"], row["instance_type"]].append((len(missed), row))
+    fewest = {key: min(count for count, _ in group) for key, group in groups.items()}
+    return [row for key, group in groups.items() for count, row in group if count == fewest[key]]
 
 
 def _facts(row: Row) -> dict[str, str | None]:

@@ -99,11 +99,11 @@ def _moves(warehouse: Warehouse, window: changes.Window) -> list[Row]:
     return [
         row
         | {
-            "described": changes.described(row) or row["rate_code"],
+            "described": "; ".join(filter(None, (changes.subject(row), changes.described(row)))) or row["rate_code"],
             "place": f"{row['service_code']} · {row['region_code']}",
             "per": "/".join(filter(None, (row["currency"], row["unit"]))),
         }
-        for row in warehouse.query(SQL("moves", where=window.condition), parameters)
+        for row in warehouse.query(SQL("moves", feed=window.feed, where=window.condition), parameters)
     ]
 
 

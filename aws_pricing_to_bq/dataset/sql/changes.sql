@@ -1,18 +1,4 @@
--- Writes the change feed anew for the offer files and days in ${touched}.
-DELETE FROM aws_pricing_changes AS changes
-WHERE change_date BETWEEN @first_day AND @last_day
-  AND ${where}
-  AND EXISTS (
-    SELECT 1
-    FROM (${touched}) AS touched
-    WHERE touched.service_code = changes.service_code
-      AND touched.region_code = changes.region_code
-      AND touched.offer_type = changes.offer_type
-      AND touched.change_date = changes.change_date
-  );
-
--- Grain: one row per rate and day on which AWS added, removed or repriced it.
-INSERT INTO aws_pricing_changes (${columns})
+-- Grain: one row per rate and day in ${touched} on which AWS added, removed or repriced it.
 -- Each offer file's period that ends, beside the one that begins on that day.
 WITH handovers AS (
   SELECT
@@ -79,7 +65,10 @@ changes AS (
     begun.starting_range AS new_starting_range,
     begun.ending_range AS new_ending_range,
     COALESCE(begun.discounted_sku, ended.discounted_sku) AS discounted_sku,
-    COALESCE(begun.discounted_usage_type, ended.discounted_usage_type) AS discounted_usage_type
+    COALESCE(begun.discounted_usage_type, ended.discounted_usage_type) AS discounted_usage_type,
+    COALESCE(begun.discounted_operation, ended.discounted_operation) AS discounted_operation,
+    COALESCE(begun.discounted_instance_type, ended.discounted_instance_type) AS discounted_instance_type,
+    COALESCE(begun.term_attributes, ended.term_attributes) AS term_attributes
   FROM begun
   -- A rate in another currency is another rate, so that no row mixes two.
   FULL JOIN ended USING (change_date, service_code, region_code, offer_type, rate_code, compared_currency)
@@ -104,7 +93,7 @@ SELECT
   changes.sku,
   changes.rate_code,
   changes.term_type,
-  COALESCE(changes.description, plans.plan_description) AS description,
+  changes.description,
   changes.unit,
   changes.currency,
   changes.old_price,
@@ -130,21 +119,16 @@ SELECT
   changes.discounted_sku,
   changes.discounted_usage_type,
   days.old_version,
-  days.new_version
+  days.new_version,
+  changes.discounted_operation,
+  changes.discounted_instance_type,
+  changes.term_attributes
 FROM changes
 JOIN days
   ON days.service_code = changes.service_code
   AND days.region_code = changes.region_code
   AND days.offer_type = changes.offer_type
   AND days.change_date = changes.change_date
--- A Savings Plan's rates have their plan's description: for a removed one, that of the day before.
-LEFT JOIN (SELECT * FROM product_periods WHERE offer_type = 'savings_plan') AS plans
-  ON plans.service_code = changes.service_code
-  AND plans.region_code = changes.region_code
-  AND plans.offer_type = changes.offer_type
-  AND plans.sku = changes.sku
-  AND UNIX_DATE(changes.change_date) - IF(changes.change_type = 'removed', 1, 0)
-    BETWEEN UNIX_DATE(plans.valid_from) AND UNIX_DATE(plans.valid_to) - 1
 -- Only kinds of term that both versions of the file could have shown.
 WHERE STRPOS(days.unread, CONCAT(',', changes.term_type, ',')) = 0
   AND IF(

@@ -6,7 +6,7 @@ WITH described AS (
     COALESCE(JSON_VALUE(attributes, '$.databaseEngine'), JSON_VALUE(attributes, '$.cacheEngine')) AS engine,
     ${specifications}
   FROM aws_product_history
-  WHERE valid_from <= @as_of AND @as_of < valid_to
+  WHERE ${days}
     AND (${is_instance_service})
     AND instance_type IS NOT NULL
     -- Fees, CPU credits and concurrency scaling name an instance type too.

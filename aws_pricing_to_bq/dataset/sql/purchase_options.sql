@@ -1,7 +1,7 @@
 -- Grain: one row per instance SKU of a region and way to buy it.
 WITH rates AS (
   SELECT
-    service_code, region_code, sku, term_type, term_code, offering, years, hours, purchase_option, fee, rate,
+    service_code, region_code, sku AS billed_sku, term_type, term_code, offering, years, hours, purchase_option, fee, rate,
     effective_hourly, currency
   FROM aws_commitment_rates
   WHERE valid_from <= @as_of AND @as_of < valid_to
@@ -16,12 +16,12 @@ WITH rates AS (
 terms AS (
   SELECT
     service_code, region_code, sku, instance_type, operating_system, engine, tenancy, usage_type, operation, is_default,
-    term_type, term_code, offering, years, hours, purchase_option, currency,
+    term_type, term_code, offering, years, hours, purchase_option, currency, license_hourly, not_included,
     SUM(rates.fee) AS fee,
     SUM(rates.rate) AS rate,
     IF(COUNT(rates.effective_hourly) = COUNT(*), SUM(rates.effective_hourly), NULL) AS effective_hourly
-  FROM aws_instances_as_of(@as_of) AS instances
-  JOIN rates USING (service_code, region_code, sku)
+  FROM (${whole_instances}) AS instances
+  JOIN rates USING (service_code, region_code, billed_sku)
   GROUP BY ALL
 ),
 
@@ -45,6 +45,7 @@ priced AS (
   FROM terms
 )
 
+-- No commitment covers a licence, and it is paid only while the instance runs, so it moves no break-even.
 SELECT
   service_code, region_code, sku, instance_type, operating_system, engine, tenancy, usage_type, operation, is_default,
   term_type,
@@ -52,19 +53,22 @@ SELECT
   years,
   purchase_option,
   ROUND(fee + prepaid_rate * COALESCE(hours, 0), 10) AS upfront,
-  rate - prepaid_rate AS hourly,
-  effective_hourly,
-  total,
-  on_demand_hourly,
-  ROUND(on_demand_hourly * hours - total, 10) AS saving,
+  rate - prepaid_rate + license_hourly AS hourly,
+  effective_hourly + license_hourly AS effective_hourly,
+  total + license_hourly * hours AS total,
+  on_demand_hourly + license_hourly AS on_demand_hourly,
+  ROUND(priced.on_demand_hourly * hours - priced.total, 10) AS saving,
   ROUND(CAST(100 - SAFE_DIVIDE(
-    100 * CAST(total AS FLOAT64), CAST(on_demand_hourly * hours AS FLOAT64)
+    100 * CAST(priced.total + license_hourly * hours AS FLOAT64),
+    CAST((priced.on_demand_hourly + license_hourly) * hours AS FLOAT64)
   ) AS NUMERIC), 1) AS saving_percent,
   -- The old Light and Medium Utilization terms bill their rate only while the instance runs.
   ROUND(CAST(IF(
     purchase_option IN ('Light Utilization', 'Medium Utilization'),
-    SAFE_DIVIDE(100 * CAST(fee AS FLOAT64), CAST((on_demand_hourly - rate) * hours AS FLOAT64)),
-    SAFE_DIVIDE(100 * CAST(total AS FLOAT64), CAST(on_demand_hourly * hours AS FLOAT64))
+    SAFE_DIVIDE(100 * CAST(fee AS FLOAT64), CAST((priced.on_demand_hourly - rate) * hours AS FLOAT64)),
+    SAFE_DIVIDE(100 * CAST(priced.total AS FLOAT64), CAST(priced.on_demand_hourly * hours AS FLOAT64))
   ) AS NUMERIC), 1) AS break_even_percent,
-  currency
+  currency,
+  license_hourly,
+  not_included
 FROM priced

@@ -4,7 +4,7 @@ SAFE_CAST(
   REGEXP_EXTRACT(
     REPLACE(COALESCE(JSON_VALUE(attributes, '$.memory'), JSON_VALUE(attributes, '$.memoryGib')), ',', ''), r'^[0-9.]+'
   ) AS NUMERIC
-) AS memory_gib,
+) * IF(REGEXP_CONTAINS(JSON_VALUE(attributes, '$.memory'), r'(?i)[0-9] *Ti?B'), 1024, 1) AS memory_gib,
 JSON_VALUE(attributes, '$.gpu') AS gpu,
 COALESCE(JSON_VALUE(attributes, '$.physicalProcessor'), JSON_VALUE(attributes, '$.physicalCpu')) AS processor,
 JSON_VALUE(attributes, '$.storage') AS storage,

@@ -25,8 +25,4 @@ JOIN aws_rate_history AS rates
   AND rates.sku = products.sku
 WHERE products.valid_from <= @as_of AND @as_of < products.valid_to
   AND rates.valid_from <= @as_of AND @as_of < rates.valid_to
-  AND rates.offer_type = 'service'
-  AND rates.term_type != 'Reserved'
-  -- Free Tier terms have a code of their own, and list the SKUs that they apply to.
-  AND rates.applies_to IS NULL
-  AND COALESCE(rates.offer_term_code, '') != 'A429C66SYZ'
+  AND ${is_pay_as_you_go}

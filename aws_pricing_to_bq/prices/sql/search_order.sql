@@ -1,4 +1,6 @@
+-- What an everyday name means comes first.
 -- Words in the usage type say more than words elsewhere, and the plainest usage has the shortest name.
+${everyday_rank},
 IF(${is_named}, 0, 1),
 ${hits} DESC,
 IF(capacity_status != 'Used', 1, 0),

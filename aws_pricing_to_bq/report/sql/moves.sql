@@ -13,7 +13,7 @@ WITH leading_groups AS (
 SELECT *
 FROM (
   SELECT *
-  FROM aws_pricing_changes
+  FROM ${feed}
   JOIN leading_groups USING (service_code, percent, change_date, region_code)
   QUALIFY ROW_NUMBER() OVER (
     PARTITION BY service_code, percent > 0

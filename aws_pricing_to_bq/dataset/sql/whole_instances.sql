@@ -1,0 +1,54 @@
+-- Grain: one row per instance SKU of a region, with the parts of its price that AWS lists apart.
+-- A Mac is listed at 0, and billed as the Dedicated Host that its family names.
+WITH hosts AS (
+  SELECT region_code AS host_region, CONCAT(instance_type, '.metal') AS guest, MIN(sku) AS host_sku
+  FROM aws_product_history
+  WHERE valid_from <= @as_of AND @as_of < valid_to
+    AND service_code = 'AmazonEC2'
+    AND instance_type LIKE 'mac%'
+    AND REGEXP_CONTAINS(usage_type, r'(^|-)HostUsage:')
+  GROUP BY region_code, instance_type
+),
+
+-- Per vCPU and hour. The operation says which edition.
+licenses AS (
+  SELECT
+    region_code AS license_region,
+    operation AS license_operation,
+    MAX(IF(usage_type LIKE '%SQLServerLicenseUsage%', price_per_unit, NULL)) AS sql_server_fee,
+    MAX(IF(usage_type LIKE '%WindowsOSLicenseUsage%', price_per_unit, NULL)) AS windows_fee
+  FROM aws_usage_prices_as_of(@as_of)
+  WHERE service_code = '${license_fees}'
+  GROUP BY region_code, operation
+),
+
+described AS (
+  SELECT
+    *,
+    instance_type LIKE 'mac%.%' AS is_mac,
+    LOWER(COALESCE(JSON_VALUE(attributes, '$.unbundledLicensing'), '')) = 'true' AS is_unbundled,
+    COALESCE(SAFE_CAST(COALESCE(
+      JSON_VALUE(attributes, '$.windowslicensemultiplier'),
+      JSON_VALUE(attributes, '$.windowsLicenseMultiplier'),
+      JSON_VALUE(attributes, '$.WindowsLicenseMultiplier')
+    ) AS INT64), 1) AS windows_licenses
+  FROM aws_instances_as_of(@as_of)
+)
+
+SELECT
+  described.* EXCEPT (is_mac, is_unbundled, windows_licenses),
+  COALESCE(host_sku, sku) AS billed_sku,
+  IF(is_unbundled, COALESCE(sql_server_fee * vcpus, 0) + COALESCE(windows_fee * (vcpus * windows_licenses), 0), 0)
+    AS license_hourly,
+  CASE
+    WHEN is_mac AND host_sku IS NULL THEN 'its Dedicated Host'
+    WHEN is_unbundled AND (windows_fee IS NULL OR vcpus IS NULL) THEN 'licence fees'
+    WHEN LOWER(license_model) LIKE 'bring your own%' OR LOWER(license_model) LIKE '%infrastructure'
+      OR JSON_VALUE(attributes, '$.engineMediaType') = 'Customer-provided' THEN 'your own licence'
+    WHEN LOWER(license_model) LIKE '%marketplace%' THEN 'a Marketplace licence'
+    WHEN is_unbundled AND sql_server_fee IS NULL
+      AND COALESCE(JSON_VALUE(attributes, '$.databaseEdition'), '') NOT IN ('Express', 'Developer') THEN 'licence fees'
+  END AS not_included
+FROM described
+LEFT JOIN hosts ON host_region = region_code AND guest = instance_type
+LEFT JOIN licenses ON license_region = region_code AND license_operation = operation
