@@ -42,8 +42,13 @@ def large_scans(product, action):
         lambda w: pricing.price(w, "m7g.large"),
         lambda w: pricing.compare(w, "m7g.large", region="us-east-1"),
         lambda w: pricing.quote(w, service="s3", region="us-east-1", usage_type="TimedStorage-ByteHrs", quantity=1),
+        lambda w: pricing.price(w, "db.m7i.xlarge", engine="sqlserver"),
+        lambda w: pricing.compare(w, "mac2.metal", region="us-east-1"),
+        lambda w: pricing.quote(w, service="s3", region="", usage_type="EU-DataTransfer-Out-Bytes", quantity=1),
+        lambda w: pricing.history(w, "m7g.large windows"),
+        lambda w: pricing.history(w, "disk"),
     ],
-    ids=["price", "compare", "quote"],
+    ids=["price", "compare", "quote", "licences", "host", "elsewhere", "history", "history of usage"],
 )
 def test_look_up_reads_wide_columns_of_its_own_skus_alone(local, ask):
     for scan in large_scans(local, ask):

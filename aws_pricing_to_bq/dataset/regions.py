@@ -84,6 +84,10 @@ def named_region(name: str) -> str | None:
     return _BY_FOLDED_NAME.get(folded(plain)) or _BY_FOLDED_NAME.get(folded(plain.rpartition("(")[2]))
 
 
+def region_name(code: str) -> str:
+    return next((name for name, each in NAMES.items() if each == code), code)
+
+
 @cache
 def usage_prefixes(code: str) -> tuple[str, ...]:
     """In lower case, longest first: usw2-den1- and den1- for a Local Zone, and use1wl1bna1- for a Wavelength Zone."""
@@ -100,3 +104,9 @@ def region_of_usage(usage_type: str, codes: Collection[str]) -> str | None:
     lower = usage_type.lower()
     prefixes = ((prefix, code) for code in {*NAMES.values(), *codes} for prefix in usage_prefixes(code))
     return max(((len(prefix), code) for prefix, code in prefixes if lower.startswith(prefix)), default=(0, None))[1]
+
+
+def place_in_global_file(region_code: str, usage_type: str | None) -> str | None:
+    """Old files hold every region under aws-other, so only a usage type says where: Singapore, for APS1-."""
+    code = region_of_usage(usage_type, ()) if region_code == GLOBAL and usage_type else None
+    return region_name(code) if code and code != GLOBAL else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from aws_pricing_to_bq import names
 from aws_pricing_to_bq.dataset.aws_names import LICENSE_FEES, region_code, service_code
+from aws_pricing_to_bq.dataset.regions import named_region
 from aws_pricing_to_bq.pricelist.discovery import Catalog
 from aws_pricing_to_bq.settings import Settings
 
@@ -40,4 +41,6 @@ def service_codes(wanted: Iterable[str], catalog: Catalog, stored: Iterable[str]
 
 
 def region_codes(wanted: Iterable[str], known: Collection[str]) -> frozenset[str]:
-    return frozenset(region_code(name, known) for name in wanted)
+    """Where an index could not be read, `known` also has the names as they were typed."""
+    codes = {named_region(name) or name for name in known}
+    return frozenset(region_code(name, {*known, *codes}) for name in wanted)

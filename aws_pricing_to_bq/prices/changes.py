@@ -10,6 +10,7 @@ from typing import Any
 from aws_pricing_to_bq.dataset.aws_names import ANY_PREFIX
 from aws_pricing_to_bq.dataset.changes import CHANGES, described_from_periods
 from aws_pricing_to_bq.dataset.format import DESCRIBES_CHANGES
+from aws_pricing_to_bq.dataset.regions import place_in_global_file
 from aws_pricing_to_bq.errors import UnknownNameError, UsageError
 from aws_pricing_to_bq.names import Names, split
 from aws_pricing_to_bq.pricelist.files import SAVINGS_PLAN
@@ -165,11 +166,15 @@ def _groups(warehouse: Warehouse, feed: str, where: str, parameters: dict[str, A
 def subject(change: Mapping[str, Any]) -> str:
     """What a rate is for: `m7g.large Linux, 3yr All Upfront Reserved`."""
     kind = change["usage_type"] or ""
-    # An instance's usage type also tells the tenancy, the deployment and, in a file of all regions, the region.
+    # An instance's usage type also tells the tenancy and the deployment.
     is_named = not change["instance_type"] or change["instance_type"] in kind
     thing = kind if is_named else f"{change['instance_type']} ({kind})" if kind else change["instance_type"]
+    place = place_in_global_file(change["region_code"], kind)
     commitment = [change["years"] and f"{change['years']}yr", change["purchase_option"], change["term_type"]]
-    parts = [[thing, change["operating_system"]], [] if change["term_type"] == "OnDemand" else commitment]
+    parts = [
+        [thing, change["operating_system"], place and f"in {place}"],
+        [] if change["term_type"] == "OnDemand" else commitment,
+    ]
     return ", ".join(filter(None, (" ".join(filter(None, part)) for part in parts)))
 
 

@@ -73,8 +73,9 @@ class Coverage:
             if not self.leaves_out():
                 raise
             # Only AWS's index could tell a misspelt service from one that a filter left out.
+            regions = self.runs[0][1].regions if self.runs else ()
             raise NotLoadedError(
-                f"service {name!r} is not loaded; {self.how_to_load([name])}{_suggestion(error)}"
+                f"service {name!r} is not loaded; {self.how_to_load([name], regions)}{_suggestion(error)}"
             ) from None
 
     def leaves_out(self, services: Collection[str] = (), regions: Collection[str] = ()) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
+from aws_pricing_to_bq.dataset.regions import place_in_global_file
 from aws_pricing_to_bq.prices.answer import Row
 
 COLUMNS = ("change_date", "change_type", "service_code", "event", "rates", "regions", "min_percent", "max_percent")
@@ -37,6 +38,7 @@ def as_line(event: Row) -> str:
 
 def _event(group: Row) -> str:
     where = group["region_code"] if group["regions"] == 1 else f"{group['regions']:,} regions"
+    where = place_in_global_file(where, group["only_usage_type"]) or where
     subject = group["instance_type"] if group["sizes"] == 1 and group["subject"] else group["subject"]
     if not subject:
         subject = group["usage_type"] if group["usage_types"] == 1 else group["service_code"]

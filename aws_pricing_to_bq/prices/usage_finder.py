@@ -114,8 +114,11 @@ class UsageFinder:
         for asked in lines:
             services = services_of(asked)
             for region, spelling in ((region, each) for region in asked.regions for each in asked.spellings):
-                alike = [row for row in by_stem[region, _stem(spelling)] if row["service_code"] in services]
-                if rows := next(filter(None, _readings(spelling, asked.used_in, region, alike)), None):
+                alike, rows = by_stem[region, _stem(spelling)], list[Row]()
+                for service in sorted({row["service_code"] for row in alike}.intersection(services)):
+                    own = [row for row in alike if row["service_code"] == service]
+                    rows += next(filter(None, _readings(spelling, asked.used_in, region, own)), [])
+                if rows:
                     found[asked] = rows
                     break
         return found

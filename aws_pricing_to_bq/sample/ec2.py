@@ -1,6 +1,6 @@
 """Invented EC2 and Compute Savings Plan files. With 1,000 types, each is about as large as AWS's for us-east-1."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
 from itertools import count, islice, product
@@ -123,7 +123,9 @@ def _instance_items(region: Region, edition: Edition, types: int, systems: int) 
         yield Item(sku, "Compute Instance", attributes, Term([tier]), reserved), usual
 
 
-def ec2_document(region: Region, edition: Edition, types: int = 25, systems: int = len(_SYSTEMS)) -> dict[str, Any]:
+def ec2_document(
+    region: Region, edition: Edition, types: int = 25, systems: int = len(_SYSTEMS), more: Sequence[Item] = ()
+) -> dict[str, Any]:
     def items() -> Iterator[Item]:
         yield from (item for item, _ in _instance_items(region, edition, types, systems))
         sku = code_of(region.code, "gp3")
@@ -131,6 +133,7 @@ def ec2_document(region: Region, edition: Edition, types: int = 25, systems: int
         attributes = place_attributes("AmazonEC2", _NAME, region, "EBS:VolumeUsage.gp3") | {"volumeApiName": "gp3"}
         text = f"${price.normalize():f} per GB-month of General Purpose (gp3) provisioned storage"
         yield Item(sku, "Storage", attributes, Term([Tier(price, "GB-Mo", text)]))
+        yield from more
 
     return offer_document("AmazonEC2", edition, items)
 

@@ -20,6 +20,14 @@ from aws_pricing_to_bq.sample.documents import (
     reserved_terms,
 )
 from aws_pricing_to_bq.sample.ec2 import ec2_document, plan_document
+from aws_pricing_to_bq.sample.lookalikes import (
+    DATA_TRANSFER,
+    LICENSE_FEES,
+    ec2_lookalikes,
+    license_document,
+    rds_lookalikes,
+    transfer_document,
+)
 from aws_pricing_to_bq.sample.tree import PriceTree
 
 PLAN = "AWSComputeSavingsPlan"
@@ -59,7 +67,7 @@ def metered_document(service: str, region: Region, edition: Edition) -> dict[str
     return offer_document(service, edition, items)
 
 
-def rds_document(region: Region, edition: Edition) -> dict[str, Any]:
+def rds_document(region: Region, edition: Edition, more: Sequence[Item] = ()) -> dict[str, Any]:
     def items() -> Iterator[Item]:
         engines = {"MySQL": ("0002", "0.085"), "PostgreSQL": ("0014", "0.089")}
         for (size, vcpus), engine, zones in product({"large": 2, "xlarge": 4}.items(), engines, (1, 2)):
@@ -77,6 +85,7 @@ def rds_document(region: Region, edition: Edition) -> dict[str, Any]:
             yield Item(
                 sku, "Database Instance", attributes, Term([tier]), partial(reserved_terms, usual, name, ["standard"])
             )
+        yield from more
 
     return offer_document("AmazonRDS", edition, items)
 
@@ -107,8 +116,10 @@ def flat_rate_document(edition: Edition) -> dict[str, Any]:
 def publish_sample(tree: PriceTree, edition: Edition, services: Sequence[str] = (), types: int = 25) -> None:
     """Publish the named services, or all, in four regions."""
     documents = {
-        "AmazonEC2": partial(ec2_document, types=types, systems=3),
-        "AmazonRDS": rds_document,
+        "AmazonEC2": lambda region, edition: ec2_document(region, edition, types, 3, [*ec2_lookalikes(region)]),
+        "AmazonRDS": lambda region, edition: rds_document(region, edition, [*rds_lookalikes(region)]),
+        LICENSE_FEES: license_document,
+        DATA_TRANSFER: transfer_document,
         **{service: partial(metered_document, service) for service in _METERED},
         PLAN: partial(plan_document, types=types, systems=3),
     }

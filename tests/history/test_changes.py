@@ -118,7 +118,7 @@ def test_the_command_lists_the_newest_day_first_and_in_it_the_largest_moves(stor
 
 def test_a_table_spells_out_what_a_price_does_not_tell_and_says_what_it_leaves_out(story):
     result = story.cli("changes", "--type", "repriced")
-    for words in ("tier was 0 to 50, now 0 to 100", "was per Hrs", "1 year plan; BoxUsage:a.large"):
+    for words in ("tier was 0 to 50, now 0 to 100", "was per Hrs", "BoxUsage:a.large Linux, 1yr SavingsPlan"):
         assert words in result.stdout
     assert "2026-03-05" in result.stderr and "stale" in result.stderr and "first" not in result.stderr
     result = story.cli("changes", "--limit", 2)
@@ -229,4 +229,7 @@ def test_real_s3_and_redshift_versions_give_the_counts_of_a_separate_reading(mak
         ("AmazonS3", "added", 26),
     ]
     assert len(product.json("changes", "--service", "s3")) == 26
+    (row,) = product.json("changes", "--type", "repriced")
+    assert (row["instance_type"], row["years"], row["purchase_option"]) == ("ds1.xlarge", 1, "Partial Upfront")
+    assert "ds1.xlarge Reserved raised 14% in Singapore" in product.cli("changes", "--summary").stdout
     assert "1,739" in report(product, tree.folder).read_text()  # S3's day has no repriced rate to count

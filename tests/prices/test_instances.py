@@ -135,7 +135,6 @@ def test_no_match_says_what_would(shop, arguments, words):
         ("price m7g.large --region us-esat-1", 1, "did you mean us-east-1"),
         ("price m7g.large --region eu-west-1", 1, "no prices of AmazonEC2 or AmazonRedshift are loaded in eu-west-1"),
         ("price x1.32xlarge --region us-west-2", 1, "no price in us-west-2; it has in us-east-1"),
-        ("price mac1.metal", 1, "--where tenancy=VALUE from Host"),
         ("price db.m7g.large --engine oracle", 1, "it has MySQL, PostgreSQL"),
         ("price db.m7g.large --where deploymentOpton=x", 1, "did you mean deploymentOption"),
         ("price m7g.large' --os x'", 1, "unknown instance type"),

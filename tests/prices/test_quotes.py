@@ -65,7 +65,7 @@ def test_a_file_of_mixed_lines(shop, saved):
         ("KEYS", Decimal("0.5")),
         ("YUAN", 14),
     ]
-    assert "Total: 133.228 USD and 14 CNY." in answer.notes and "Columns that were not read: note." in answer.notes
+    assert "Total: 133.228 USD and 14 CNY." in answer.notes and [row["note"] for row in answer] == ["web", "", "", ""]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ WITH changes AS (
   SELECT
     change_date, change_type, service_code, region_code, term_type, percent, is_approximate, operating_system,
     instance_type,
+    usage_type AS listed_usage_type,
     REGEXP_REPLACE(usage_type, @prefix, '') AS bare_usage_type,
     -- m7g of m7g.large, db.r6g of db.r6g.large, r6g of r6g.large.search
     REGEXP_EXTRACT(instance_type, r'^(?:(?:db|cache|ml)\.)?[^.]+') AS family,
@@ -36,6 +37,7 @@ SELECT
   MIN(instance_type) AS instance_type,
   COUNT(DISTINCT bare_usage_type) AS usage_types,
   MIN(bare_usage_type) AS usage_type,
+  IF(MIN(listed_usage_type) = MAX(listed_usage_type), MIN(listed_usage_type), NULL) AS only_usage_type,
   COUNT(DISTINCT operating_system) AS systems,
   MIN(operating_system) AS operating_system,
   MIN(term_type) AS term_type,
