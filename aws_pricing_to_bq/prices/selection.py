@@ -236,14 +236,14 @@ class Selection:
 
 
 def _nearest(rows: Sequence[Row], defaults: Collection[str]) -> list[Row]:
-    """Of each type in each region, those that miss the fewest defaults."""
+    """Of each type in each region, those that miss the fewest defaults; a real price goes before one of 0."""
     groups = defaultdict(list)
     for row in rows:
         missed = [name for name in defaults if not row[f"meets_{name}"]]
         row["unusual"] = ", ".join(f"{name}={row.get(name) or attribute(row, name)}" for name in missed) or None
-        groups[row["region_code"], row["instance_type"]].append((len(missed), row))
-    fewest = {key: min(count for count, _ in group) for key, group in groups.items()}
-    return [row for key, group in groups.items() for count, row in group if count == fewest[key]]
+        groups[row["region_code"], row["instance_type"]].append(((len(missed), row.get("hourly") == 0), row))
+    fewest = {key: min(distance for distance, _ in group) for key, group in groups.items()}
+    return [row for key, group in groups.items() for distance, row in group if distance == fewest[key]]
 
 
 def _facts(row: Row) -> dict[str, str | None]:

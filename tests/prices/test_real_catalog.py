@@ -70,7 +70,7 @@ def folder(tmp_path_factory):
     ec2 = {
         "us-east-1": document(_EC2, {"HOST": reserved("HOST", "A", "1yr", "No Upfront", "0.6")}),
         "us-west-2-den-1": document({"ZONE": (zone, "0.05")}),
-        "eu-west-1": document({"DEDICATED": (dedicated, "0.1")}),
+        "eu-west-1": document({"DEDICATED": (dedicated, "0.1"), "HOSTED": (_M7I | {"tenancy": "Host"}, "0")}),
     }
     tree.publish_plan(PLAN, V1, {"us-east-1": plans({("Compute", 3, "No Upfront"): {"HOST": "0.5"}})})
     tree.publish("AmazonEC2", V1, ec2, plan=PLAN)
