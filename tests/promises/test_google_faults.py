@@ -57,7 +57,7 @@ def test_job_over_the_rate_limit_is_repeated_under_a_new_id(cloud, relay, aws):
     assert (cloud.prices(), statuses(cloud)) == (aws.prices, ["succeeded"])
 
 
-def test_job_that_is_not_found_never_means_that_nothing_is_loaded(cloud, relay, aws, impatient, tmp_path):
+def test_job_that_is_not_found_never_means_that_nothing_is_loaded(cloud, relay, aws, request, tmp_path):
     def lost(times):
         def lose(call):
             relay.faults[POLL] += [no_such_job] * times
@@ -72,6 +72,7 @@ def test_job_that_is_not_found_never_means_that_nothing_is_loaded(cloud, relay, 
     assert result.exit_code == 0, result.stderr
     built_with = cloud.value("SELECT price_generation FROM cur_format")
     assert built_with and not any(relay.faults.values())
+    request.getfixturevalue("impatient")  # only now, since the emulator is slow to build the models
     lost(times=1000)
     assert "BigQuery does not find job" in failure_line(cloud.cli("cur", "refresh"))
     relay.faults.clear()

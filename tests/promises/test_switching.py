@@ -170,7 +170,7 @@ def test_newer_format_is_refused_untouched(product, aws):
     product.warehouse.execute(["UPDATE pricing_format SET format_version = 99, layout = 'later' WHERE TRUE"])
     drop(product, "pricing_runs")
     for command in (["setup"], ["load"], ["load", "--dry-run"]):
-        assert "has stored format 99 and this release knows 2; upgrade" in failure_line(product.cli(*command))
+        assert "has stored format 99 and this release knows 3; upgrade" in failure_line(product.cli(*command))
     assert product.value("SELECT layout FROM pricing_format") == "later"
     with pytest.raises(NotLoadedError):
         statuses(product)

@@ -69,6 +69,7 @@ def released(request, make_product, tree, tmp_path):
 def assert_same_answers(product, answers):
     for question, expected in zip(story.QUESTIONS, answers, strict=True):
         rows = json.loads(product.cli(*question, "--format", "json").stdout)
+        rows = [{name: row[name] for name in expected[0]} for row in rows] if expected else rows  # it may gain columns
         assert sorted(rows, key=repr) == sorted(expected, key=repr), question
 
 
