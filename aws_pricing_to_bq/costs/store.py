@@ -12,13 +12,14 @@ from typing import Any
 
 import msgspec
 
-from aws_pricing_to_bq.costs import tables
+from aws_pricing_to_bq.costs import stale_months, tables
 from aws_pricing_to_bq.costs.format import FORMAT
 from aws_pricing_to_bq.costs.models import build
 from aws_pricing_to_bq.costs.models.build import Rebuilt
 from aws_pricing_to_bq.costs.preferences import Preferences
 from aws_pricing_to_bq.dataset.format import FORMAT as PRICE_FORMAT
 from aws_pricing_to_bq.dataset.snapshots import price_generation
+from aws_pricing_to_bq.dataset.updates import generation_is, updates_between
 from aws_pricing_to_bq.errors import NotLoadedError
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.schema import Table
@@ -117,16 +118,19 @@ def publish(
     *,
     removed: Collection[Period] = (),
 ) -> bool:
-    """Replace the periods of `new` with the files at `uris`, and update the models. False if nothing had changed."""
+    """Replace the periods of `new` with the files at `uris`, and update the models. False if none needed it."""
     warehouse.protect(tables.COSTS)
     PRICE_FORMAT.read(warehouse)
     row = FORMAT.upgrade(warehouse)
     every_table, prices = definitions(preferences), price_generation(warehouse)
     schema_hash = _schema_hash(every_table, build.statements(preferences))
     is_new_schema = schema_hash != stored.schema_hash or bool(warehouse.missing(every_table))
-    is_all_stale = is_new_schema or (preferences, prices) != (stored.preferences, stored.price_generation)
-    if not (new or removed or is_all_stale):
+    if not (new or removed or is_new_schema) and (preferences, prices) == (stored.preferences, stored.price_generation):
         return False
+    is_all_stale, updates = (
+        is_new_schema or not stored.parts,
+        updates_between(warehouse, stored.price_generation, prices),
+    )
     derived = [model.table.name for model in build.models(preferences)]
     if is_new_schema:
         warehouse.define(every_table)
@@ -146,29 +150,40 @@ def publish(
         "price_generation": prices,
         "accounts": _json(preferences.accounts),
         "parts": _json(new),
-        "periods": [f"{payer} {month}" for payer, month in periods],
+        "periods": ["", *(f"{payer} {month}" for payer, month in periods)],
         "net_periods": ["", *{f"{part.period[0]} {part.date_month}" for part in new if part.has_net}],
         "line_months": all_months if is_new_schema else new_months,
-        "months": all_months if is_all_stale else new_months,
         "last_day": last_day_of(parts),
     }
-    statements = [FORMAT.lock(_IS_UNCHANGED), SQL("record")]
+    # The stale months are found before the transaction, from prices that must still be the same in it.
+    has_same_prices = generation_is("price_generation") if prices else "TRUE"
+    statements = [FORMAT.lock(f"SELECT ({_IS_UNCHANGED}) AND {has_same_prices}"), SQL("record")]
     if periods:
         statements.append(SQL("remove"))
     with ExitStack() as stack:
+        staged = None
         if new:
-            lines = replace(tables.line_items(preferences), name=f"cur_staged_{run_id}")
+            lines = replace(tables.line_items(preferences), name=(staged := f"cur_staged_{run_id}"))
             stack.enter_context(warehouse.staged(lines, uris))
             statements.append(SQL("add", columns=lines.column_list, staged=lines.name))
-        if all_months:
-            skipped = set()
-            if not parameters["line_months"]:
-                skipped.add(Rebuilt.WITH_LINES)
-            if stored.parts and not is_all_stale:
-                skipped.add(Rebuilt.WITH_PRICES)
+        months = set(all_months if is_all_stale else new_months)
+        if since := updates.first_day:
+            months |= {part.date_month for part in parts if part.last_date and part.last_date >= since}
+        if updates.has_new_files and len(months) < len(all_months):
+            months |= stale_months.described_anew(warehouse, preferences)
+        if (periods or preferences != stored.preferences) and len(months) < len(all_months):
+            months |= stale_months.renamed(warehouse, preferences, staged, parameters)
+        is_built = bool(all_months and (months or updates.has_new_files or preferences != stored.preferences))
+        if is_built:
+            is_due = {
+                Rebuilt.WITH_LINES: parameters["line_months"],
+                Rebuilt.BY_MONTH: months,
+                Rebuilt.WITH_PRICES: is_all_stale or updates.has_new_files,
+            }
+            skipped = [when for when, due in is_due.items() if not due]
             statements += build.statements(preferences, has_prices=bool(prices), skipped=skipped)
-        warehouse.execute(statements, parameters)
-    return True
+        warehouse.execute(statements, parameters | {"months": sorted(months)})
+    return is_built
 
 
 def _schema_hash(every_table: Iterable[Table], statements: Iterable[str]) -> str:

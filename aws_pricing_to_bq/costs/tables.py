@@ -42,6 +42,7 @@ FLAGS = (
     Column("is_free", "BOOL", "Usage with neither a public price nor a cost"),
     Column("has_net", "BOOL", "The line has a net cost and is no discount line"),
     Column("has_private_rate", "BOOL", "The line has a private-rate discount"),
+    Column("lacks_amounts", "BOOL", "A commitment's fee or usage without its amortised amounts"),
 )
 KIND_TEXTS = (
     PAYER,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -36,6 +37,9 @@ def check_bill(warehouse: Warehouse, invoices: Sequence[str] = ()) -> Rows:
     if not (stored := store.read(warehouse).parts):
         raise NotLoadedError(store.NO_BILL)
     lines, bill, usage = (_by_period(warehouse.query(SQL(f"check_{name}"))) for name in ("lines", "bill", "usage"))
+    corrections = _by_period([])
+    with suppress(NotLoadedError):  # models of stored format 1 have none
+        corrections = _by_period(warehouse.query(SQL("check_corrections")))
     invoiced = _match_invoices(claims, bill)
     rows = []
     for period in sorted({part.period for part in stored} | set(lines) | set(bill), key=lambda each: each[::-1]):
@@ -44,7 +48,11 @@ def check_bill(warehouse: Warehouse, invoices: Sequence[str] = ()) -> Rows:
         by_currency: list[tuple[str | None, Finding]] = []
         for totals in sorted(lines[period], key=lambda row: row["currency_code"]):
             currency = totals["currency_code"]
-            used, billed = ([r for r in each[period] if r["currency_code"] == currency] for each in (usage, bill))
+            used, billed, added = (
+                [row for row in each[period] if row["currency_code"] == currency] for each in (usage, bill, corrections)
+            )
+            for name, correction in {"net": "net", "gross": "gross", "other_net": "moved"}.items():
+                totals[name] += _sum(added, correction)
             findings = [
                 *_reconcile(totals, _sum(used, "cost"), is_focus),
                 *(invoiced.get((period, currency)) or [_uninvoiced(billed, is_focus)]),

@@ -105,7 +105,8 @@ class Mapping:
         # Tags that differ only in case or punctuation are different tags, where the file can tell them apart.
         alike = self._columns.get(folded(f"resource_tags_{full}"), [])
         spellings = (f"resourceTags/{full}", athena_name(f"resourceTags/{full}"))
-        keys = dict.fromkeys([full, athena_name(full), full.removeprefix("user:"), spellings[0]])
+        bare = (full, athena_name(full), full.removeprefix("user:"))
+        keys = dict.fromkeys([*bare, *(f"resourceTags/{key}" for key in bare)])
         maps = [column for name in _TAG_MAPS for column in self._columns.get(name, [])]
         return ([column for column in alike if column.name in spellings] or alike) + [
             self._entry(column, key) for column in maps for key in keys

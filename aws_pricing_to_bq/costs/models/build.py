@@ -14,13 +14,19 @@ from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 
 SQL = SqlFiles(__file__)
 
-REGION_PREFIXES = f"^(?:{REGION_PREFIX})+"  # a transfer has two
-_PARTS = ("instance_spec", "processor_vendor", "processor_line", "without_edp")
+_ZONE_PREFIX = r"(?:[A-Z]{3,4}\dWL\d)?[A-Z]{3}[1-3]-"  # a Local Zone's DEN1-, or a Wavelength Zone's USE1WL1ATL1-
+REGION_PREFIXES = f"^(?:{REGION_PREFIX}|{_ZONE_PREFIX})+"  # a transfer has two
+_PARTS = ("instance_spec", "processor_vendor", "processor_line", "without_edp", "has_discount_lines", "cash")
 _WEEKS = (3, 6, 9, 12)
 _VCPU = Column("compute_processor_vcpu", "INT64")
 _SHARE = Column("matched_share", "BIGNUMERIC", "The fraction of cost for which the price list had a price")
 _COST = Column("cost", "BIGNUMERIC", "Net amortised cost")
 _ACCOUNT = texts("account_id account_name account_display_name")
+_SPAN = (
+    Column("start_second", "INT64", "When the first line begins, in Unix time"),
+    Column("end_second", "INT64", "When the last line ends"),
+)
+_DAILY_KEY = (DAY, KIND_ID, *texts("account_id account_name resource_name"), *_SPAN)
 _CLEAN = (
     PAYER,
     *texts("""
@@ -30,7 +36,7 @@ _CLEAN = (
         pricing_regime savings_plan_arn reserved_instance_arn compute_instance_spec compute_instance_type
         compute_instance_family compute_instance_type_family compute_availability_zone compute_capacity_status
         compute_class compute_processor_name compute_processor_vendor compute_processor_line compute_storage
-        compute_os compute_software storage_class storage_volume_type storage_volume_api storage_user_volume
+        compute_os compute_software storage_class storage_volume_type storage_volume_api storage_user_volume sku
     """),
     _VCPU,
     Column("is_unused_commitment", "BOOL", "The cost of a reservation or Savings Plan that covered nothing"),
@@ -73,20 +79,26 @@ def statements(
             yield f"INSERT INTO {table.name} ({table.column_list})\nSELECT {table.column_list} FROM (\n{rows}\n)"
 
 
-def query_of(model: Model, preferences: Preferences) -> str:
-    sql = SQL(model.table.name, **_fragments(preferences))
+def query_of(model: Model, preferences: Preferences, **replaced: str) -> str:
+    sql = SQL(model.table.name, **fragments(preferences) | replaced)
     if not model.skus:
         return as_sent(sql)
     return as_sent(sql, rates=f"sku IN ({model.skus})", plan_rates=f"discounted_sku IN ({model.skus})")
 
 
-def _fragments(preferences: Preferences) -> dict[str, str]:
+def fragments(preferences: Preferences) -> dict[str, str]:
+    """The pieces of SQL that models and answers share."""
+
     def each(template: str, names: Iterable[object]) -> str:
         return "".join(template.format(name) + ", " for name in names)
 
     tags = preferences.tag_columns
     unsplit = [name for name in ("account_id", *tags) if name not in preferences.mover_columns]
+    daily_key = ", ".join(["date_month", *(column.name for column in _DAILY_KEY), *tags])
     return {
+        "daily_key": daily_key,
+        "corrected_daily": SQL("parts/corrected_daily", daily_key=daily_key),
+        "named_lines": "cur_daily",
         "tags": each("{}", tags),
         "sums": each("SUM({0}) AS {0}", (column.name for column in tables.SUMS)),
         "kind_texts": each("NULLIF(TRIM(ANY_VALUE({0})), '') AS {0}", (c.name for c in tables.KIND_TEXTS)),
@@ -103,8 +115,8 @@ def _sums(tags: Sequence[Column]) -> list[Model]:
     daily = monthly(
         "cur_daily",
         "Line items summed by day, kind of charge, account, resource name and tags",
-        [DAY, KIND_ID, COUNT],
-        texts("account_id account_name resource_name"),
+        _DAILY_KEY,
+        [COUNT],
         tables.SUMS,
         tags,
     )
@@ -115,7 +127,29 @@ def _sums(tags: Sequence[Column]) -> list[Model]:
         texts("currency_code product_code region_code sku usage_type operation"),
         amounts("usage unblended_cost steady_usage"),
     )
-    return [Model(table, Rebuilt.WITH_LINES) for table in (kinds, daily, steady)]
+    periods = monthly(
+        "cur_periods",
+        "One row per payer and billing period with usage or commitments",
+        texts("payer"),
+        [Column("running_end_second", "INT64", "How far the usage reaches, in Unix time; NULL once it is invoiced")],
+    )
+    commitments = monthly(
+        "cur_commitment_corrections",
+        "What is added to rows of cur_daily for hours still to come, and for amounts that the report lacks",
+        _DAILY_KEY,
+        texts("reason"),
+        amounts("amortized_cost net_amortized_cost"),
+        tags,
+    )
+    discounts = monthly(
+        "cur_discount_corrections",
+        "What is added to rows of cur_daily to move discount lines to the usage that earned them",
+        _DAILY_KEY,
+        texts("reason"),
+        amounts("net_amortized_cost"),
+        tags,
+    )
+    return [Model(table, Rebuilt.WITH_LINES) for table in (kinds, daily, steady, periods, commitments, discounts)]
 
 
 def _dimensions() -> list[Model]:
@@ -159,7 +193,7 @@ def _core(tags: Sequence[Column]) -> list[Model]:
         "One row per kind of charge, cleaned up",
         [KIND_ID, Column("clean_id", "INT64", "The same for kinds that are alike once cleaned")],
         _CLEAN,
-        texts("sku rate_code raw_usage_type raw_operation"),
+        texts("rate_code raw_usage_type raw_operation"),
         columns("INT64", "usage_multiplier usage_divisor"),
         [Column("is_usage", "BOOL", "On demand, or covered by a commitment")],
         tables.FLAGS,

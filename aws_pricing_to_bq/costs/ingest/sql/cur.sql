@@ -7,6 +7,7 @@ SELECT
   FALSE AS is_focus,
   -- A returned plan undoes an upfront fee, and like that fee it amortises to nothing.
   CASE
+    WHEN line_item_type = 'FlatRateSubscription' THEN 'Usage'
     WHEN line_item_type NOT IN ('Fee', 'Refund') THEN line_item_type
     WHEN line_item_type = 'Fee' AND TRIM(reserved_instance_arn) != '' THEN 'RIUpfrontFee'
     WHEN line_item_type = 'Refund'

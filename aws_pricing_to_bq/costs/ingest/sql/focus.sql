@@ -7,6 +7,7 @@ SELECT
       ELSE 'AWS'
     END AS billing_entity,
     IF(LOWER(pricing_term) = 'dynamic', 'Spot', pricing_term) AS pricing_term,
+    COALESCE(sku, NULLIF(REGEXP_EXTRACT(rate_code, r'^([A-Z0-9]{16})\.'), '')) AS sku,
     IF(is_plan, NULL, reserved_instance_arn) AS reserved_instance_arn,
     IF(is_plan, savings_plan_arn, NULL) AS savings_plan_arn
   ),

@@ -16,13 +16,14 @@ summed AS (
     SUM(record_cnt) AS record_cnt,
     COALESCE(SUM(IF(is_unused_commitment, 0, usage)), 0) AS raw_usage,
     SUM(net_amortized_cost) AS cost,
+    SUM(amortized_cost) AS gross,
     SUM(unblended_cost) AS unblended_cost,
     SUM(${without_edp}) AS cost_without_edp,
     COALESCE(SUM(edp_discount), 0) AS edp_discount,
     COALESCE(SUM(private_rate_discount), 0) AS private_rate_discount,
     COALESCE(SUM(total_discount), 0) AS total_discount,
-    COALESCE(SUM(IF(is_unused_commitment, 0, public_cost)), 0) AS public_cost
-  FROM cur_daily AS daily
+    SUM(IF(is_unused_commitment, 0, public_cost)) AS public_cost
+  FROM ${corrected_daily} AS daily
   LEFT JOIN kinds USING (kind_id)
   WHERE daily.date_month IN UNNEST(@months)
     AND CASE
@@ -42,6 +43,7 @@ described AS (
     IF(usage_divisor = 1, raw_usage * usage_multiplier, MONEY_DIV(raw_usage, usage_divisor)) AS usage
   FROM summed
   LEFT JOIN kinds ON kinds.kind_id = summed.clean_id
+  WHERE NOT is_unused_commitment OR gross != 0 OR cost != 0
 ),
 
 -- AWS divides a GB-month by the real month's length, so the same storage costs more per day in February.

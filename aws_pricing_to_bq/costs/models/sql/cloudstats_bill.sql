@@ -2,7 +2,7 @@
 WITH kinds AS (
   SELECT
     *,
-    LOGICAL_OR(ENDS_WITH(charge_type, 'Discount')) OVER (PARTITION BY payer_account_id, date_month) AS has_discount_lines,
+    ${has_discount_lines} AS has_discount_lines,
     CASE
       WHEN is_usage OR is_unused_commitment OR charge_type IN ('Fee', 'Refund', 'RIUpfrontFee', 'SavingsPlanUpfrontFee')
         THEN 'Charges'
@@ -16,8 +16,8 @@ WITH kinds AS (
 ),
 
 daily AS (
-  SELECT date_month, date, kind_id, account_id, ${sums} SUM(record_cnt) AS record_cnt
-  FROM cur_daily
+  SELECT date_month, date, kind_id, account_id, ${sums} SUM(shared_edp) AS shared_edp, SUM(record_cnt) AS record_cnt
+  FROM ${corrected_daily}
   WHERE date_month IN UNNEST(@months)
   GROUP BY 1, 2, 3, 4
 ),
@@ -29,13 +29,12 @@ summed AS (
     pricing_unit, pricing_regime, currency_code,
     SUM(record_cnt) AS record_cnt,
     COUNT(DISTINCT date) AS days_with_data,
-    -- Discount lines take the discount off the gross amounts, so net amounts beside them would take it twice.
-    SUM(IF(has_discount_lines, unblended_cost, COALESCE(net_unblended_cost, unblended_cost))) AS cost,
+    SUM(${cash}) AS cost,
     SUM(unblended_cost) AS unblended_cost,
     SUM(net_amortized_cost) AS accrual_cost,
     SUM(${without_edp}) AS cost_without_edp,
     COALESCE(SUM(IF(usage_divisor = 1, usage * usage_multiplier, MONEY_DIV(usage, usage_divisor))), 0) AS usage,
-    COALESCE(SUM(IF(is_usage, public_cost, 0)), 0) AS public_cost
+    SUM(IF(is_usage, public_cost, 0)) AS public_cost
   FROM daily
   LEFT JOIN kinds USING (kind_id)
   GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16

@@ -4,12 +4,13 @@ WITH summed AS (
   SELECT
     kind_id,
     SUM(record_cnt) AS record_cnt,
-    SUM(net_amortized_cost) AS net,
+    SUM(net_amortized_cost) AS paid,
+    SUM(net_amortized_cost - shared_discount) AS net,
     SUM(amortized_cost) AS gross,
     SUM(public_cost) AS public_cost,
     COALESCE(SUM(edp_discount), 0) AS edp,
     COALESCE(SUM(private_rate_discount), 0) AS private_rate
-  FROM cur_daily
+  FROM ${corrected_daily}
   WHERE date_month IN UNNEST(@months)
   GROUP BY kind_id
 ),
@@ -17,7 +18,7 @@ WITH summed AS (
 charges AS (
   SELECT
     date_month, currency_code, product_code, product_description, charge_type, has_net, is_unused_commitment,
-    record_cnt, net, gross, public_cost, edp, private_rate,
+    record_cnt, paid, net, gross, public_cost, edp, private_rate,
     ENDS_WITH(charge_type, 'Discount') AS is_discount_line,
     is_unused_commitment OR charge_type IN (
       'DiscountedUsage', 'SavingsPlanCoveredUsage', 'SavingsPlanNegation', 'RIUpfrontFee', 'SavingsPlanUpfrontFee'
@@ -66,7 +67,7 @@ parts AS (
       ELSE part
     END AS iceberg_bill_line,
     CASE part
-      WHEN 'paid' THEN IF(is_discount_line, 0, net)
+      WHEN 'paid' THEN IF(is_discount_line, 0, paid)
       WHEN 'commitment' THEN
         IF(charge_type IN ('DiscountedUsage', 'SavingsPlanCoveredUsage') AND public_cost != 0, gross - public_cost, 0)
       WHEN 'EDP' THEN named_edp

@@ -11,7 +11,7 @@ WITH kinds AS (
         THEN 'ProvisionedCapacity'
       WHEN pricing_bucket != 'Compute' THEN NULL
       WHEN product_code = 'AmazonSageMaker' THEN 'SavingsPlan'
-      WHEN compute_instance_spec IS NULL OR usage_type LIKE 'EBSOptimized%' THEN NULL
+      WHEN compute_instance_spec IS NULL OR REGEXP_CONTAINS(usage_type, r'^EBSOptimized|Unused(?:Box|Ded)') THEN NULL
       WHEN product_code = 'AmazonEC2' THEN 'Reserved, SavingsPlan, Spot'
       WHEN product_code IN ('AmazonRDS', 'AmazonES', 'AmazonElastiCache', 'AmazonRedshift') THEN 'Reserved'
     END AS buy_options
@@ -25,7 +25,7 @@ items AS (
     payer_account_id, COALESCE(sku, CONCAT(raw_usage_type, ' ', COALESCE(raw_operation, ''))) AS item,
     SUM(net_amortized_cost) AS cost,
     SUM(IF(usage_divisor = 1, usage * usage_multiplier, MONEY_DIV(usage, usage_divisor))) AS usage
-  FROM cur_daily AS daily
+  FROM ${corrected_daily} AS daily
   JOIN kinds USING (kind_id)
   WHERE buy_options IS NOT NULL
   GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9

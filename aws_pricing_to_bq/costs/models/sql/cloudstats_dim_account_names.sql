@@ -12,7 +12,7 @@ reported AS (
   SELECT account_id, account_name
   FROM (
     SELECT account_id, NULLIF(TRIM(account_name), '') AS account_name, MAX(date) AS last_date
-    FROM cur_daily
+    FROM ${named_lines}
     GROUP BY 1, 2
   )
   WHERE account_id IS NOT NULL

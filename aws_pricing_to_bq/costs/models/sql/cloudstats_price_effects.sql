@@ -8,7 +8,7 @@ WITH used AS (
     MIN(raw_usage_type) AS usage_type,
     SUM(usage) AS usage,
     SUM(net_amortized_cost) AS cost
-  FROM cur_daily
+  FROM ${corrected_daily}
   JOIN cur_clean_kinds USING (kind_id)
   WHERE pricing_regime = 'OnDemand' AND NOT is_free
   GROUP BY 1, 2, 3, 4

@@ -7,7 +7,14 @@ WITH completed AS (
       COALESCE(kinds.operation, skus.operation) AS operation,
       COALESCE(kinds.product_family, skus.product_family) AS product_family,
       COALESCE(
-        kinds.instance_type, skus.instance_type, REGEXP_EXTRACT(kinds.usage_type, r'(?:Spot|Box)Usage:(.+)')
+        kinds.instance_type,
+        skus.instance_type,
+        -- RDS's usage types shorten xlarge.
+        REGEXP_REPLACE(
+          REGEXP_EXTRACT(kinds.usage_type, r'(?:(?:Spot|Box|Dedicated|Instance|Node|Multi-AZ)Usage|Spt):(.+)'),
+          r'(\.\d*)xl$',
+          r'\1xlarge'
+        )
       ) AS instance_type,
       COALESCE(kinds.instance_family, skus.instance_family) AS instance_family,
       COALESCE(kinds.operating_system, skus.operating_system) AS operating_system,
@@ -18,6 +25,7 @@ WITH completed AS (
       COALESCE(kinds.volume_api_name, skus.volume_api_name) AS volume_api_name
     ),
     billing_entity = 'AWS Marketplace' AS is_marketplace,
+    billing_entity = 'AWS Marketplace' AND ENDS_WITH(product_name, '(Amazon Bedrock Edition)') AS is_bedrock,
     REGEXP_REPLACE(pricing_unit, @region_prefixes, '') AS bare_unit
   FROM cur_kinds AS kinds
   LEFT JOIN cur_focus_skus AS skus ON skus.sku = kinds.sku AND kinds.is_focus
@@ -25,11 +33,12 @@ WITH completed AS (
 ),
 
 -- Each Marketplace listing has a code and a name of its own, which would drown the services.
+-- Bedrock sells other makers' models as listings.
 placed AS (
   SELECT
     * REPLACE (
-      IF(is_marketplace, 'AWSMarketplace', product_code) AS product_code,
-      IF(is_marketplace, 'Marketplace', product_name) AS product_name,
+      CASE WHEN is_bedrock THEN 'AmazonBedrock' WHEN is_marketplace THEN 'AWSMarketplace' ELSE product_code END AS product_code,
+      CASE WHEN is_bedrock THEN 'Amazon Bedrock' WHEN is_marketplace THEN 'Marketplace' ELSE product_name END AS product_name,
       IF(is_marketplace, 'Marketplace App', product_family) AS product_family,
       IF(is_marketplace, product_name, product_group) AS product_group,
       IF(is_marketplace, product_name, servicecode) AS servicecode
@@ -117,7 +126,7 @@ cleaned AS (
   SELECT
     date_month, kind_id, payer_account_id, billing_entity, legal_entity, currency_code, line_item_type,
     charge_type, region_code, location, product_code, product_group, savings_plan_arn, reserved_instance_arn, sku,
-    rate_code, is_focus, is_free, has_net, has_private_rate,
+    rate_code, is_focus, is_free, has_net, has_private_rate, lacks_amounts,
     REGEXP_REPLACE(invoice_id, r'\.0$', '') AS invoice_id,
     charge_type IN ('Usage', 'DiscountedUsage', 'SavingsPlanCoveredUsage') AS is_usage,
     charge_type IN ('RIFee', 'SavingsPlanRecurringFee') AS is_unused_commitment,
@@ -130,8 +139,10 @@ cleaned AS (
     COALESCE(product_family, bucket) AS product_family,
     servicecode AS product_servicecode,
     COALESCE(bundle_description, product_description, group_description, description) AS product_description,
-    IF(is_data_transfer, 'AWSDataTransfer', product_code) AS bill_product_code,
-    IF(is_data_transfer, 'AWS Data Transfer', name) AS bill_product_name,
+    CASE WHEN is_bedrock THEN 'AWSMarketplace' WHEN is_data_transfer THEN 'AWSDataTransfer' ELSE product_code END
+      AS bill_product_code,
+    CASE WHEN is_bedrock THEN 'Marketplace' WHEN is_data_transfer THEN 'AWS Data Transfer' ELSE name END
+      AS bill_product_name,
     pricing_unit AS raw_pricing_unit,
     known_unit AS pricing_unit,
     bucket AS pricing_bucket,
@@ -139,7 +150,7 @@ cleaned AS (
       WHEN charge_type = 'SavingsPlanCoveredUsage' THEN 'SavingsPlan'
       WHEN charge_type = 'DiscountedUsage' THEN 'Reserved'
       WHEN charge_type != 'Usage' THEN 'Unknown'
-      WHEN LOWER(pricing_term) = 'spot' OR usage_type LIKE '%Spot%' THEN 'Spot'
+      WHEN LOWER(pricing_term) = 'spot' OR REGEXP_CONTAINS(usage_type, r'Spot|Spt\b') THEN 'Spot'
       WHEN has_private_rate THEN 'PrivateRate'
       ELSE 'OnDemand'
     END AS pricing_regime,

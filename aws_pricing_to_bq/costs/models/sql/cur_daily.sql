@@ -26,6 +26,9 @@ SELECT
   IF(lines.resource_id IS NULL, NULL, COALESCE(resources.name, resource_label)) AS resource_name,
   ${tags}
   ${sums}
+  DIV(MIN(UNIX_MICROS(usage_start)), 1000000) AS start_second,
+  -- Fees end a second before midnight.
+  COALESCE(DIV(MAX(UNIX_MICROS(usage_end)) + 1000000, 60000000) * 60, (UNIX_DATE(MAX(date)) + 1) * 86400) AS end_second,
   COUNT(*) AS record_cnt
 FROM cur_line_items AS lines
 LEFT JOIN resources ON resources.resource_id = lines.resource_id

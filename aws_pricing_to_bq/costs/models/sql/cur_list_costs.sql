@@ -29,7 +29,7 @@ used AS (
       SUM(usage) AS usage,
       SUM(unblended_cost) AS unblended_cost,
       SUM(net_amortized_cost) AS cost
-    FROM cur_daily
+    FROM ${corrected_daily}
     WHERE date_month IN UNNEST(@months)
     GROUP BY 1, 2, 3, 4
   )

@@ -1,11 +1,12 @@
 -- Grain: payer, day and SKU of on-demand usage that a commitment might cover. A commitment is paid for every hour,
 -- so only the day's quietest hour is steady. A daily report cannot show that, and gives the whole day.
+-- Idle reserved capacity is to be released, not committed to.
 WITH kinds AS (
   SELECT kind_id, date_month, payer_account_id, currency_code, product_code, region_code, sku, usage_type, operation
   FROM cur_kinds
   WHERE date_month IN UNNEST(@line_months) AND charge_type = 'Usage' AND NOT is_free AND NOT has_private_rate
     AND (LOWER(pricing_unit) IN ('hrs', 'hour', 'hours') OR REGEXP_CONTAINS(usage_type, r'Lambda.*GB-Second|Fargate'))
-    AND NOT REGEXP_CONTAINS(CONCAT(COALESCE(pricing_term, ''), ' ', COALESCE(usage_type, '')), 'Spot')
+    AND NOT REGEXP_CONTAINS(CONCAT(COALESCE(pricing_term, ''), ' ', COALESCE(usage_type, '')), r'Spot|Spt\b|Unused(?:Box|Ded)')
 ),
 
 kind_hours AS (

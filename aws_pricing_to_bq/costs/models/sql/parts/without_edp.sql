@@ -6,5 +6,5 @@ CASE
     'RIUpfrontFee', 'SavingsPlanUpfrontFee'
   ) THEN amortized_cost
   WHEN has_net THEN net_amortized_cost - COALESCE(edp_discount, 0)
-  ELSE net_amortized_cost
+  ELSE net_amortized_cost - shared_edp
 END
