@@ -72,6 +72,22 @@ def bill():
     ]
 
 
+def corrected_bill():
+    """A running month of another payer, with discounts as lines and a reservation that lacks its amounts."""
+    own = {"payer": "444455556666", "account": "444455556666"}
+    fee = {"type": "RIFee", "hours": 744, **own}
+    covered = {"type": "DiscountedUsage", "usage": "7", **own}
+    half, host = ({"reservation__ReservationARN": arn} for arn in ("half", "host"))
+    return [
+        line("2026-03-01", "74.4", **fee, **half, reservation__UnusedRecurringFee="71.3"),
+        line("2026-03-01", "100", **fee, **host),
+        *(line(str(day(n)), "0", **covered, **half, reservation__EffectiveCost=f"1.{3 - n}") for n in (1, 2, 3)),
+        *(line(str(day(n)), "0", **covered, **host) for n in (1, 2, 3)),
+        line("2026-03-01", "-1", type="EdpDiscount", **own),
+        line("2026-03-01", "-0.1", type="BundledDiscount", product="AmazonS3", **own),
+    ]
+
+
 @pytest.fixture(scope="module")
 def local(make_product, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reference")
@@ -86,7 +102,7 @@ def local(make_product, tmp_path_factory):
     focus = {"BillingPeriodStart": "2026-03-01", "ChargePeriodStart": "2026-03-02", "ChargeCategory": "Usage"}
     focus |= {"BilledCost": "2", "EffectiveCost": "2", "BillingAccountId": "999900001111", "SkuId": "m7g"}
     (folder / "accounts.csv").write_text("account_id,name,nickname\n011122223333,Example,prod\n")
-    files = write(folder / "cur.csv", bill()), write(folder / "focus.csv", [focus])
+    files = write(folder / "cur.csv", [*bill(), *corrected_bill()]), write(folder / "focus.csv", [focus])
     load(product, *files, accounts=folder / "accounts.csv", tags=PREFERENCES.tags, movers_by=PREFERENCES.movers_by)
     return product
 

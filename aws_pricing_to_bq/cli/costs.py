@@ -1,7 +1,6 @@
 """Commands about the user's own bill."""
 
 import logging
-from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,7 +16,6 @@ from aws_pricing_to_bq.logs import tell
 if TYPE_CHECKING:
     from aws_pricing_to_bq.costs.ingest.load import BillLoad
     from aws_pricing_to_bq.warehouse import Warehouse
-    from aws_pricing_to_bq.warehouse.rows import Rows
 
 app = typer.Typer()
 cur = typer.Typer(no_args_is_help=True)
@@ -31,6 +29,11 @@ Accounts = Annotated[
     Path | None,
     typer.Option(metavar="FILE.csv", help="Account names: the columns account_id and name, and maybe nickname, owner."),
 ]
+By = Annotated[
+    list[str] | None,
+    typer.Option(metavar="A,B", help="Split by service (the default), account, region, usage-type or tag:KEY."),
+]
+Limit = Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the largest rows; 0 is all.")]
 MoversBy = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="Split the weekly movers by `account` or a kept tag.")
 ]
@@ -130,10 +133,16 @@ def check(
     """
     with command("cur check") as settings:
         from aws_pricing_to_bq import library
+        from aws_pricing_to_bq.cli.bill_tables import print_rounded
         from aws_pricing_to_bq.costs.answers.check import FAILED, check_bill
 
         rows = check_bill(library.connect(settings), invoice or ())
-        print_rows(_readable(rows, style), style)
+        if style == Format.table:
+            print_rounded(rows.columns, list(rows))
+        else:
+            print_rows(rows, style)
+        for note in rows.notes:
+            tell(note)
         if failed := [f"{row['check']} of {row['month']}" for row in rows if row["status"] == FAILED]:
             raise PricingError(", ".join(failed))
 
@@ -141,19 +150,68 @@ def check(
 @cur.command()
 def show(
     answer: Annotated[Question, typer.Argument(case_sensitive=False, help="What to show.")] = Question.services,
+    month: Annotated[
+        str | None, typer.Option("--month", metavar="MONTH", help="Only this month, such as 2026-04.")
+    ] = None,
+    by: By = None,
+    account: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this account, by id, name or nickname; repeat it.")
+    ] = None,
+    service: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Only these services: AmazonS3, or s3.")
+    ] = None,
+    tag: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Only what has this kept tag; KEY= is untagged.")
+    ] = None,
+    limit: Limit = None,
     style: FormatOption = Format.table,
 ) -> None:
-    """Print an answer from the models. The table rounds amounts; JSON and CSV do not.
+    """Print an answer from the models. The table rounds amounts and has totals; JSON and CSV have every row in full.
 
-    Example: aws-pricing-to-bq cur show movers
+    Example: aws-pricing-to-bq cur show --by account
     """
     with command("cur show") as settings:
         from aws_pricing_to_bq import library
-        from aws_pricing_to_bq.costs.answers.show import ask, missing
+        from aws_pricing_to_bq.cli.bill_tables import print_shown
+        from aws_pricing_to_bq.costs.answers.show import show_bill
 
-        warehouse = library.connect(settings)
-        print_rows(_readable(ask(warehouse, answer), style), style)
-        for note in missing(warehouse):
+        options: dict[str, Any] = {"month": month, "by": by, "accounts": account, "services": service, "tags": tag}
+        if style == Format.table:
+            print_shown(answer, shown := show_bill(library.connect(settings), answer, **options), limit)
+        else:
+            print_rows(shown := show_bill(library.connect(settings), answer, limit=limit or 0, **options), style)
+        for note in shown.notes:
+            tell(note)
+
+
+@cur.command()
+def explain(
+    month: Annotated[
+        str | None, typer.Argument(metavar="[MONTH]", help="Such as 2026-04; by default the last complete one.")
+    ] = None,
+    vs: Annotated[
+        str | None, typer.Option(metavar="MONTH", help="What to compare with; by default the month before.")
+    ] = None,
+    by: By = None,
+    limit: Limit = None,
+    style: FormatOption = Format.table,
+) -> None:
+    """Say why the bill moved: calendar, usage, list price, commitments, Spot, discounts and the rest.
+
+    Example: aws-pricing-to-bq cur explain --by account,service
+    """
+    with command("cur explain") as settings:
+        from aws_pricing_to_bq import library
+        from aws_pricing_to_bq.cli.bill_tables import print_explanation
+        from aws_pricing_to_bq.costs.answers.explain import explain_bill
+
+        most = 0 if style == Format.table else limit or 0
+        explained = explain_bill(library.connect(settings), month, vs, by=by or "service", limit=most)
+        if style == Format.table:
+            print_explanation(explained, limit)
+        else:
+            print_rows(explained, style)
+        for note in explained.notes:
             tell(note)
 
 
@@ -172,23 +230,9 @@ def report(out: Out) -> None:
 
 
 def _tell_notes(warehouse: "Warehouse", result: "BillLoad") -> None:
-    from aws_pricing_to_bq.costs.answers.show import missing
+    from aws_pricing_to_bq.costs.answers.notes import missing
 
     if months := ", ".join(f"{month:%Y-%m}" for month in result.months_with_old_tags):
         tell(f"The tags have changed; load the reports of {months} again to give them the new ones.")
     for note in missing(warehouse):
         tell(note)
-
-
-def _readable(rows: "Rows", style: Format) -> "Rows":
-    """For the eye: two decimals, or three digits of a small amount. Prices and rates stay whole."""
-    from dataclasses import replace
-
-    def rounded(name: str, value: Any) -> Any:
-        if not isinstance(value, Decimal) or name.endswith(("_price", "_rate")):
-            return value
-        return round(value, max(2, 2 - value.adjusted())) if value else value
-
-    if style != Format.table:
-        return rows
-    return replace(rows, tuples=[[rounded(*cell) for cell in row.items()] for row in rows])

@@ -7,8 +7,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from aws_pricing_to_bq.costs.answers.notes import account_names, missing
 from aws_pricing_to_bq.costs.answers.questions import Question
-from aws_pricing_to_bq.costs.answers.show import ask, missing
+from aws_pricing_to_bq.costs.answers.show import ask
 from aws_pricing_to_bq.errors import NotLoadedError
 from aws_pricing_to_bq.report import charts, text
 from aws_pricing_to_bq.report.page import require_page_path, write_page
@@ -19,7 +20,6 @@ Row = dict[str, Any]
 
 # These bound the page, however large the bill.
 _DAYS, _MONTHS, _ROWS, _CURRENCIES = 90, 13, 10, 5
-_MOVERS_OF_ALL_CURRENCIES = 1_000
 
 
 @metered()
@@ -29,13 +29,16 @@ def write_bill_report(warehouse: Warehouse, out: Path | str) -> None:
         "services": ask(warehouse, Question.services),
         "daily": ask(warehouse, Question.daily, days=_DAYS),
         "iceberg": ask(warehouse, Question.iceberg),
-        "movers": ask(warehouse, Question.movers, limit=_MOVERS_OF_ALL_CURRENCIES),
+        "movers": ask(warehouse, Question.movers),
         "unused": ask(warehouse, Question.unused),
         "buying": ask(warehouse, Question.buying),
     }
+    names = account_names(warehouse)
     by_currency: dict[str, dict[str, list[Row]]] = defaultdict(lambda: {name: [] for name in asked})
     for name, rows in asked.items():
         for row in rows:
+            if names.get(account := row.get("account_id", ""), "Unknown") != "Unknown":
+                row["account_id"] = f"{names[account]} ({account})"
             by_currency[row["currency_code"] or ""][name].append(row)
     parts = [_part(currency, rows) for currency, rows in by_currency.items() if rows["services"]]
     if not parts:

@@ -5,8 +5,9 @@ from decimal import Decimal as D
 
 import pytest
 
+from aws_pricing_to_bq.costs.answers.notes import missing
 from aws_pricing_to_bq.costs.answers.questions import Question
-from aws_pricing_to_bq.costs.answers.show import ask, missing
+from aws_pricing_to_bq.costs.answers.show import ask
 from aws_pricing_to_bq.sample.documents import REGIONS, Edition, code_of
 from aws_pricing_to_bq.sample.ec2 import ec2_document, plan_document
 from aws_pricing_to_bq.sample.services import PLAN, metered_document
@@ -206,25 +207,25 @@ def test_bill_has_every_line_under_its_billing_period(bill):
         """SELECT date_month, line_item_type, bill_line, record_cnt, days_with_data, cost, accrual_cost, total_savings
         FROM cloudstats_bill WHERE currency_code = 'BBB' ORDER BY line_item_type, cost"""
     ) == [
-        (MARCH, "EdpDiscount", "EdpDiscount", 1, 1, -2, -2, 2),
+        (MARCH, "EdpDiscount", "EdpDiscount", 1, 1, -2, 0, 2),  # its amortised cost is in the usage
         (MARCH, "Refund", "Charges", 1, 1, -100, 0, 100),  # only the returned plan amortises to nothing
         (MARCH, "Refund", "Charges", 1, 1, -5, -5, 5),
-        (MARCH, "SavingsPlanCoveredUsage", "Charges", 1, 1, 8, 6, 0),
+        (MARCH, "SavingsPlanCoveredUsage", "Charges", 1, 1, 8, D("5.5384615385"), 0),
         (MARCH, "SavingsPlanNegation", "Savings Plan", 1, 1, -8, 0, 8),
         (MARCH, "SavingsPlanRecurringFee", "Charges", 1, 1, 9, 3, -9),
-        (MARCH, "Usage", "Charges", 2, 2, 20, 20, 4),
+        (MARCH, "Usage", "Charges", 2, 2, 20, D("18.4615384615"), 4),
     ]
 
 
 def test_iceberg_counts_a_discount_line_once(bill):
     sql = """SELECT iceberg_bill_line, iceberg_type, SUM(iceberg_cost), SUM(percent_of_type), SUM(percent_of_total)
         FROM cloudstats_bill_iceberg WHERE currency_code = 'BBB' GROUP BY 1, 2 ORDER BY 1, 2"""
-    assert rounded(bill.tuples(sql), 3) == [  # 29 were paid and 9 avoided
-        ("EDP", "Discounts", -2, D("0.222"), D("0.053")),
-        ("Net Charges", "Discounts", -5, D("0.556"), D("0.132")),
-        ("Net Charges", "Net Charges", 26, D("0.897"), D("0.684")),
-        ("Savings Plan", "Discounts", -2, D("0.222"), D("0.053")),
-        ("Unused Commitment", "Net Charges", 3, D("0.103"), D("0.079")),
+    assert rounded(bill.tuples(sql), 3) == [  # 27 were paid and 9 avoided
+        ("EDP", "Discounts", -2, D("0.222"), D("0.056")),
+        ("Net Charges", "Discounts", -5, D("0.556"), D("0.139")),
+        ("Net Charges", "Net Charges", 24, D("0.889"), D("0.667")),
+        ("Savings Plan", "Discounts", -2, D("0.222"), D("0.056")),
+        ("Unused Commitment", "Net Charges", 3, D("0.111"), D("0.083")),
     ]
 
 

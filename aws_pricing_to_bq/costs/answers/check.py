@@ -7,13 +7,14 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from aws_pricing_to_bq.costs import store
-from aws_pricing_to_bq.costs.answers.show import SQL
+from aws_pricing_to_bq.costs.answers.groups import BillAnswer
+from aws_pricing_to_bq.costs.answers.notes import SQL
+from aws_pricing_to_bq.costs.months import gaps, loaded_months
 from aws_pricing_to_bq.costs.store import Part, Period
 from aws_pricing_to_bq.errors import NotLoadedError, UsageError
 from aws_pricing_to_bq.typed_input.numbers import possible_readings
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.bytes_billed import metered
-from aws_pricing_to_bq.warehouse.rows import Rows
 
 Row = dict[str, Any]
 
@@ -31,7 +32,7 @@ class Finding(NamedTuple):
 
 
 @metered()
-def check_bill(warehouse: Warehouse, invoices: Sequence[str] = ()) -> Rows:
+def check_bill(warehouse: Warehouse, invoices: Sequence[str] = ()) -> BillAnswer:
     """One row per period and check. An invoice is `AMOUNT`, `2024-04=AMOUNT` or `INVOICE_ID=AMOUNT`."""
     claims = [_parse_invoice(text) for text in invoices]
     if not (stored := store.read(warehouse).parts):
@@ -62,7 +63,8 @@ def check_bill(warehouse: Warehouse, invoices: Sequence[str] = ()) -> Rows:
         complete = [(None, finding) for finding in _completeness(parts, lines[period], bill[period])]
         month = f"{period[1]:%Y-%m}"
         rows += [(month, period[0] or None, currency, *finding) for currency, finding in [*complete, *by_currency]]
-    return Rows(["month", "payer_account_id", "currency_code", *Finding._fields], rows)
+    notes = list(gaps(warehouse, loaded_months(warehouse, stored)))
+    return BillAnswer(["month", "payer_account_id", "currency_code", *Finding._fields], rows, notes)
 
 
 def _completeness(parts: Sequence[Part], lines: Sequence[Row], bill: Sequence[Row]) -> Iterator[Finding]:

@@ -1,71 +1,185 @@
 """The first questions about a loaded bill. Amounts of different currencies are never added, and shares are of 1."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any
 
 from aws_pricing_to_bq.costs import store
+from aws_pricing_to_bq.costs.answers import filters
+from aws_pricing_to_bq.costs.answers.groups import BillAnswer, group_columns
+from aws_pricing_to_bq.costs.answers.notes import SQL, account_names, missing, require_current_models
 from aws_pricing_to_bq.costs.answers.questions import Question
-from aws_pricing_to_bq.dataset.snapshots import price_generation
-from aws_pricing_to_bq.errors import NotLoadedError
-from aws_pricing_to_bq.warehouse import Parameters, Warehouse
+from aws_pricing_to_bq.costs.models import build
+from aws_pricing_to_bq.costs.months import first_of, loaded_months, month_before, require_loaded
+from aws_pricing_to_bq.errors import NotLoadedError, UnknownNameError, UsageError
+from aws_pricing_to_bq.names import Names, listed, split
+from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.rows import Rows
-from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 
-SQL = SqlFiles(__file__)
+Row = dict[str, Any]
+
+_OPTIONS = {
+    Question.services: "month by account service tag",
+    Question.daily: "month by account service tag",
+    Question.movers: "by account service tag",
+    Question.unused: "month",
+    Question.above_list: "month account service",
+}
+_OPTIONS_OF_THE_REST = "month service"
+_ALL_DAYS = 100_000
+_ZERO = Decimal(0)
 
 
-def ask(warehouse: Warehouse, question: Question, *, days: int = 90, limit: int | None = None) -> Rows:
-    """`days` is for `daily`, and `limit` for `movers`."""
+@dataclass(frozen=True, kw_only=True)
+class Shown(BillAnswer):
+    # Of `services`, by month and currency. It counts the groups that have stopped, which have no row.
+    total_changes: Mapping[tuple[date, str], Decimal | None]
+    partial_months: Collection[date]
+
+
+@metered()
+def show_bill(
+    warehouse: Warehouse,
+    answer: Question | str = Question.services,
+    *,
+    month: str | date | None = None,
+    by: Names = None,
+    accounts: Names = None,
+    services: Names = None,
+    tags: filters.Tags = None,
+    limit: int = 0,
+) -> Shown:
+    """One of `cur show`'s answers. `limit` keeps the largest rows of each month or day, and currency; 0 is all."""
+    if answer not in list(Question):
+        raise UnknownNameError("answer", answer, list(Question))
+    question, first = Question(answer), None if month is None else first_of(month)
+    given = {"month": first, "by": (by := split(by)), "account": accounts, "service": services, "tag": tags}
+    taken = _OPTIONS.get(question, _OPTIONS_OF_THE_REST).split()
+    if refused := [name for name, value in given.items() if value and name not in taken]:
+        raise UsageError(f"`{question}` takes no --{refused[0]}; it takes --{', --'.join(taken)} and --limit")
+    if limit < 0:
+        raise UsageError("the limit is a number of rows, or 0 for all")
     stored = store.read(warehouse)
-    split = "".join(f"{name}, " for name in stored.preferences.mover_columns)
-    sql = SQL(question.name, split=split, limit="LIMIT @limit" if limit else "")
-    return _query(warehouse, sql, {"days": days, "limit": limit, "last_day": store.last_day_of(stored.parts)})
+    months = loaded_months(warehouse, stored.parts)
+    groups, parameters = group_columns(by, stored.preferences), dict[str, Any]()
+    conditions = filters.tag_conditions(tags, stored.preferences, parameters)
+    is_detailed = bool(conditions or services or set(groups) - {"product_code", "account_id"})
+    if question == Question.services and is_detailed:
+        require_current_models(warehouse)
+    if names := listed(accounts):
+        parameters["account_ids"] = filters.account_ids(warehouse, names)
+        conditions.append("account_id IN UNNEST(@account_ids)")
+    if names := split(services):
+        parameters["services"] = filters.service_codes(warehouse, names)
+        also = " OR listed_product_code IN UNNEST(@services)" if question == Question.services else ""
+        conditions.append(f"(product_code IN UNNEST(@services){also})")
+    if first and question == Question.price_effects:
+        parameters["month"] = first
+        conditions.append("DATE_TRUNC(change_date, MONTH) = @month")
+    elif first:
+        require_loaded(first, months)
+        parameters |= {"months": [first, month_before(first)] if question == Question.services else [first]}
+        parameters["days"] = _ALL_DAYS
+        conditions.append("date_month IN UNNEST(@months)")
+    found = _ask(warehouse, stored, question, groups, conditions, parameters, is_detailed=is_detailed)
+    columns, rows, total_changes = list(found.columns), list(found), {}
+    if question == Question.services:
+        total_changes = _add_changes(rows, columns[1:-2], months)
+        rows = [row for row in rows if first in (None, row["date_month"])]
+        columns.append("change")
+    if "account_id" in columns:
+        named = account_names(warehouse)
+        rows = [row | {"account_name": named.get(row["account_id"], "Unknown")} for row in rows]
+        columns.append("account_name")
+    return Shown(
+        columns,
+        [tuple(row[name] for name in columns) for row in largest(question, rows, limit)],
+        missing(warehouse, stored, months),
+        total_changes=total_changes,
+        partial_months=[first for first, each in months.items() if not each.is_complete],
+    )
 
 
-def missing(warehouse: Warehouse) -> list[str]:
-    """Sentences on what the answers lack, and how to get it."""
-    months = list(_query(warehouse, SQL("coverage")))
-    stored, prices = store.read(warehouse), price_generation(warehouse)
-    notes = []
-    if not prices:
-        notes.append(
-            "No prices are loaded, so list prices, savings and instance specifications are missing; "
-            "run `aws-pricing-to-bq load`, then `aws-pricing-to-bq cur refresh`."
-        )
-    elif prices != stored.price_generation:
-        notes.append("The price list has changed since the models were built; run `aws-pricing-to-bq cur refresh`.")
-    elif thin := [row for row in months if row["cost"] and row["matched_cost"] * 10 < row["cost"] * 9]:
-        shares = (f"{row['matched_cost'] / row['cost']:.0%} in {_named(row)}" for row in reversed(thin[-3:]))
-        notes.append(
-            f"The price list matches only part of the usage cost: {', '.join(shares)}. Spot and Marketplace have no "
-            "list price; for days before the first `load`, `aws-pricing-to-bq backfill` adds prices."
-        )
-    if tags := dict(zip(stored.preferences.tag_columns, stored.preferences.tags, strict=True)):
-        counts = warehouse.query(
-            f"SELECT {', '.join(f'COUNT({name}) AS {name}' for name in tags)} FROM cur_daily"
-        ).one()
-        if unused := ", ".join(repr(tag) for name, tag in tags.items() if not counts[name]):
-            notes.append(
-                f"No line has the tag {unused}; check its spelling, and that it is activated for cost allocation."
-            )
-    excess: Counter[str] = Counter()
-    for part in stored.parts:
-        excess[f"{part.date_month:%Y-%m}"] += 2 * part.multi_day_cnt - part.record_cnt
-    if coarse := sorted(+excess):
-        notes.append(
-            f"The report of {', '.join(coarse)} has no daily lines: its cost falls on the month's first day, and "
-            "movers, price effects and steady usage leave it out. Export it with hourly or daily granularity."
-        )
-    if provisional := sorted({f"{row['date_month']:%Y-%m}" for row in months if row["is_provisional"]}):
-        notes.append(f"AWS has not invoiced all of {', '.join(provisional)}, so those amounts may still change.")
-    return notes
-
-
-def _query(warehouse: Warehouse, sql: str, parameters: Parameters | None = None) -> Rows:
+def ask(warehouse: Warehouse, question: Question, *, days: int = 90) -> Rows:
+    """The plain rows, without notes. `days` is for `daily`."""
     try:
-        return warehouse.query(sql, parameters)
+        return _ask(warehouse, store.read(warehouse), question, [], [], {"days": days})
     except NotLoadedError as error:
         raise NotLoadedError(store.NO_BILL) from error
 
 
-def _named(row: dict[str, object]) -> str:
-    return f"{row['date_month']:%Y-%m}" + ("" if row["currency_code"] == "USD" else f" ({row['currency_code']})")
+def section_of(question: Question, row: Row) -> tuple[date | None, str]:
+    """The rows that add up to one total: those of a month or day, and a currency."""
+    return row["date"] if question == Question.daily else row.get("date_month"), row["currency_code"]
+
+
+def largest(question: Question, rows: Sequence[Row], limit: int) -> list[Row]:
+    """Of each section, in their order."""
+    counts: Counter[tuple[date | None, str]] = Counter()
+    ranked = list(enumerate(rows))
+    if question == Question.daily:  # the others come largest first
+        ranked.sort(key=lambda each: -each[1]["cost"])
+    kept = []
+    for at, row in ranked:
+        counts[section := section_of(question, row)] += 1
+        if not limit or counts[section] <= limit:
+            kept.append(at)
+    return [rows[at] for at in sorted(kept)]
+
+
+def _ask(
+    warehouse: Warehouse,
+    stored: store.Stored,
+    question: Question,
+    groups: Sequence[str],
+    conditions: Sequence[str],
+    parameters: Mapping[str, Any],
+    *,
+    is_detailed: bool = False,
+) -> Rows:
+    preferences, where, movers = stored.preferences, " AND ".join(conditions) or "TRUE", "cloudstats_wow_cost_movers"
+    if question == Question.movers:
+        is_stored = not (groups or conditions)
+        groups = [name for name in groups or preferences.mover_columns if name != "product_code"]
+        if not is_stored:
+            model = next(model for model in build.models(preferences) if model.table.name == movers)
+            pieces = {"movers_by": _each(groups), "not_movers_by": "", "movers_where": where}
+            movers = f"(\n{build.query_of(model, preferences, **pieces)}\n)"
+    else:
+        groups = groups or ["product_code"]
+    sql = SQL(
+        question.name,
+        groups=_each(groups),
+        where=where,
+        movers=movers,
+        product_name="MAX(product_name) AS product_name," if "product_code" in groups else "",
+        charges=SQL("daily_charges" if is_detailed else "invoice_charges", **build.fragments(preferences)),
+    )
+    return warehouse.query(sql, {"days": 90, "last_day": store.last_day_of(stored.parts), **parameters})
+
+
+def _add_changes(
+    rows: Sequence[Row], keys: Sequence[str], months: Collection[date]
+) -> dict[tuple[date, str], Decimal | None]:
+    """From the month before, or None where that is not loaded. Returns those of the totals."""
+    costs = {(row["date_month"], *(row[key] for key in keys)): row["cost"] for row in rows}
+    totals: dict[tuple[date, str], Decimal] = defaultdict(Decimal)
+    for row in rows:
+        before = month_before(row["date_month"])
+        earlier = costs.get((before, *(row[key] for key in keys)), _ZERO)
+        row["change"] = row["cost"] - earlier if before in months else None
+        totals[row["date_month"], row["currency_code"]] += row["cost"]
+    return {
+        (month, currency): cost - totals.get((month_before(month), currency), _ZERO)
+        if month_before(month) in months
+        else None
+        for (month, currency), cost in totals.items()
+    }
+
+
+def _each(columns: Sequence[str]) -> str:
+    return "".join(f"{column}, " for column in columns)

@@ -12,9 +12,10 @@ from aws_pricing_to_bq.costs import store
 from aws_pricing_to_bq.costs.ingest.deliveries import Delivery, find_deliveries
 from aws_pricing_to_bq.costs.ingest.selection import select
 from aws_pricing_to_bq.costs.ingest.staging import Staging, staging
+from aws_pricing_to_bq.costs.months import first_of
 from aws_pricing_to_bq.costs.preferences import read_accounts
 from aws_pricing_to_bq.costs.store import Part, by_period
-from aws_pricing_to_bq.errors import NotLoadedError, PricingError, UsageError
+from aws_pricing_to_bq.errors import NotLoadedError, PricingError
 from aws_pricing_to_bq.logs import tell
 from aws_pricing_to_bq.names import listed
 from aws_pricing_to_bq.private_files import creating_private_files
@@ -92,7 +93,7 @@ def load_bill(
 
 def unload_bill(warehouse: Warehouse, month: str | date, *, payer: str | None = None) -> list[PeriodLoad]:
     """Remove a month's lines: those of every payer, of one, or with `none` those that name no payer."""
-    first = _first_of(month)
+    first = first_of(month)
     wanted = None if payer is None else re.sub(r"(?i)^none$|[- ]", "", payer.strip())
 
     def unload() -> list[PeriodLoad]:
@@ -110,14 +111,6 @@ def unload_bill(warehouse: Warehouse, month: str | date, *, payer: str | None = 
 
     with warehouse.writing():
         return retrying_conflicts(unload)
-
-
-def _first_of(month: str | date) -> date:
-    if isinstance(month, date):
-        return date(month.year, month.month, 1)
-    if not (match := re.fullmatch(r"([1-9]\d{3})[-/](0?[1-9]|1[0-2])(?:-01)?", month.strip())):
-        raise UsageError(f"{month!r} is no month; write it like 2026-04")
-    return date(int(match[1]), int(match[2]), 1)
 
 
 def _names(names: Sequence[str] | None) -> tuple[str, ...] | None:

@@ -9,8 +9,8 @@ WITH commitments AS (
     SUM(IF(is_unused_commitment, 0, cost)) AS used_cost,
     SUM(cost) AS total
   FROM cloudstats
-  WHERE charge_type != 'Usage'
-  GROUP BY 1, 2, 3, 4
+  WHERE charge_type != 'Usage' AND ${where}
+  GROUP BY ALL
 )
 
 SELECT date_month, kind, commitment, currency_code, unused_cost, used_cost, MONEY_DIV(unused_cost, total) AS unused_share

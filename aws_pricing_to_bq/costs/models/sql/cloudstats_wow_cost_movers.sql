@@ -29,7 +29,7 @@ sums AS (
     SUM(IF(age >= 7, cost_smoothed, 0)) AS cost_12
   FROM cloudstats
   JOIN days ON days.date = cloudstats.date AND days.payer = COALESCE(cloudstats.payer_account_id, '')
-  WHERE NOT is_unused_commitment
+  WHERE NOT is_unused_commitment AND ${movers_where}
   GROUP BY ALL
 ),
 

@@ -1,0 +1,80 @@
+"""What every answer about the bill says beside its rows."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date
+
+from aws_pricing_to_bq.costs import store
+from aws_pricing_to_bq.costs.models import build
+from aws_pricing_to_bq.costs.months import Month, gaps, loaded_months
+from aws_pricing_to_bq.dataset.snapshots import price_generation
+from aws_pricing_to_bq.errors import NotLoadedError
+from aws_pricing_to_bq.warehouse import Parameters, Warehouse
+from aws_pricing_to_bq.warehouse.rows import Rows
+from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
+
+SQL = SqlFiles(__file__)
+
+
+def require_current_models(warehouse: Warehouse) -> None:
+    if warehouse.missing([build.PERIODS]):
+        raise NotLoadedError("the models are those of an earlier release; run `aws-pricing-to-bq cur refresh`")
+
+
+def account_names(warehouse: Warehouse) -> dict[str, str]:
+    rows = warehouse.query("SELECT account_id, account_name FROM cloudstats_dim_account_names")
+    return {row["account_id"]: row["account_name"] for row in rows}
+
+
+def missing(
+    warehouse: Warehouse, stored: store.Stored | None = None, loaded: Mapping[date, Month] | None = None
+) -> list[str]:
+    """Sentences on what the answers lack, and how to get it."""
+    months = list(_query(warehouse, SQL("coverage")))
+    stored, prices = stored or store.read(warehouse), price_generation(warehouse)
+    notes = []
+    if not prices:
+        notes.append(
+            "No prices are loaded, so list prices, savings and instance specifications are missing; "
+            "run `aws-pricing-to-bq load`, then `aws-pricing-to-bq cur refresh`."
+        )
+    elif prices != stored.price_generation:
+        notes.append("The price list has changed since the models were built; run `aws-pricing-to-bq cur refresh`.")
+    elif thin := [row for row in months if row["cost"] and row["matched_cost"] * 10 < row["cost"] * 9]:
+        shares = (f"{row['matched_cost'] / row['cost']:.0%} in {_named(row)}" for row in reversed(thin[-3:]))
+        notes.append(
+            f"The price list matches only part of the usage cost: {', '.join(shares)}. Spot and Marketplace have no "
+            "list price; for days before the first `load`, `aws-pricing-to-bq backfill` adds prices."
+        )
+    if tags := dict(zip(stored.preferences.tag_columns, stored.preferences.tags, strict=True)):
+        counts = warehouse.query(
+            f"SELECT {', '.join(f'COUNT({name}) AS {name}' for name in tags)} FROM cur_daily"
+        ).one()
+        if unused := ", ".join(repr(tag) for name, tag in tags.items() if not counts[name]):
+            notes.append(
+                f"No line has the tag {unused}; check its spelling, and that it is activated for cost allocation."
+            )
+    excess: Counter[str] = Counter()
+    for part in stored.parts:
+        excess[f"{part.date_month:%Y-%m}"] += 2 * part.multi_day_cnt - part.record_cnt
+    if coarse := sorted(+excess):
+        notes.append(
+            f"The report of {', '.join(coarse)} has no daily lines: its cost falls on the month's first day, and "
+            "movers, price effects and steady usage leave it out. Export it with hourly or daily granularity."
+        )
+    if provisional := sorted({f"{row['date_month']:%Y-%m}" for row in months if row["is_provisional"]}):
+        notes.append(f"AWS has not invoiced all of {', '.join(provisional)}, so those amounts may still change.")
+    if stored.parts:
+        notes += gaps(warehouse, loaded or loaded_months(warehouse, stored.parts))
+    return notes
+
+
+def _query(warehouse: Warehouse, sql: str, parameters: Parameters | None = None) -> Rows:
+    try:
+        return warehouse.query(sql, parameters)
+    except NotLoadedError as error:
+        raise NotLoadedError(store.NO_BILL) from error
+
+
+def _named(row: dict[str, object]) -> str:
+    return f"{row['date_month']:%Y-%m}" + ("" if row["currency_code"] == "USD" else f" ({row['currency_code']})")

@@ -1,0 +1,110 @@
+"""Billing months: as people write them, and how much of each is loaded."""
+
+import re
+from calendar import monthrange
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
+
+from aws_pricing_to_bq.costs import store
+from aws_pricing_to_bq.errors import NotLoadedError, PricingError, UsageError
+from aws_pricing_to_bq.names import some
+from aws_pricing_to_bq.warehouse import Warehouse
+
+_MOST_DAYS_LATE = 4  # usage arrives up to three days after its own
+
+
+class Month(NamedTuple):
+    last_days: Mapping[str, date]  # with usage, by payer
+    complete_days: int  # for every payer
+    is_complete: bool
+
+
+def first_of(month: str | date) -> date:
+    if isinstance(month, date):
+        return date(month.year, month.month, 1)
+    if not (match := re.fullmatch(r"([1-9]\d{3})[-/](0?[1-9]|1[0-2])(?:-01)?", month.strip())):
+        raise UsageError(f"{month!r} is no month; write it like 2026-04")
+    return date(int(match[1]), int(match[2]), 1)
+
+
+def days_in(month: date) -> int:
+    return monthrange(month.year, month.month)[1]
+
+
+def month_before(month: date) -> date:
+    return (month - timedelta(days=1)).replace(day=1)
+
+
+def loaded_months(warehouse: Warehouse, parts: Sequence[store.Part]) -> dict[date, Month]:
+    """Oldest first. Every day of an invoiced month is complete; in another, the last day with usage is not."""
+    if not parts:
+        raise NotLoadedError(store.NO_BILL)
+    periods, invoices = store.by_period(parts), store.invoice_ids(warehouse)
+    ends = {period: day for period, own in periods.items() if (day := store.last_day_of(own)) and day >= period[1]}
+    latest = {payer: day for (payer, _), day in ends.items()}
+    complete: dict[date, list[int]] = {month: [] for _, month in periods}
+    last_days: dict[date, dict[str, date]] = defaultdict(dict)
+    for (payer, month), day in ends.items():
+        is_invoiced = store.UNINVOICED not in invoices[payer, month]
+        # FOCUS 1.0 has no invoice ids, and AWS invoices some days late.
+        is_coarse = _is_coarse(periods[payer, month])
+        is_whole = is_invoiced or (latest[payer] > day and (is_coarse or day.day == days_in(month)))
+        complete[month].append(days_in(month) if is_whole else day.day - 1)
+        last_days[month][payer] = month.replace(day=days_in(month)) if is_coarse and is_whole else day
+    months = {}
+    for month, counts in complete.items():
+        is_past = any(day > month for day in latest.values())
+        days = min(counts, default=days_in(month) if is_past else 0)
+        months[month] = Month(last_days[month], days, days == days_in(month))
+    return months
+
+
+def require_loaded(month: date, months: Mapping[date, Month]) -> None:
+    if month not in months:
+        raise PricingError(f"{month:%Y-%m} is not loaded; these are: {', '.join(f'{each:%Y-%m}' for each in months)}")
+
+
+def gaps(warehouse: Warehouse, months: Mapping[date, Month]) -> Iterator[str]:
+    """Sentences on where the loaded bill is less than it seems."""
+    ends = {payer: day for month in months.values() for payer, day in month.last_days.items()}
+    if not ends:
+        return
+
+    def of(payer: str) -> str:
+        return f" for payer {payer or 'none'}" if len(ends) > 1 else ""
+
+    if (age := (datetime.now(UTC).date() - max(ends.values())).days) > _MOST_DAYS_LATE:
+        advice = "`aws-pricing-to-bq cur load` reads later deliveries"
+        yield f"The bill ends on {max(ends.values())}, {age:,} days ago; {advice}."
+    if len(set(ends.values())) > 1:
+        named = some((f"{payer or 'none'} on {day}" for payer, day in ends.items()), 5)
+        yield f"The payers' reports end on different days ({named}), so totals after {min(ends.values())} are partial."
+    partial = [
+        f"{first:%Y-%m} has usage only to {day}{of(payer)}"
+        for first, month in months.items()
+        for payer, day in month.last_days.items()
+        if day.day < days_in(first)
+    ]
+    partial += [
+        f"{first:%Y-%m} may lack part of its last day"
+        for first, month in months.items()
+        if not month.is_complete and month.complete_days == days_in(first) - 1
+    ]
+    partial += [f"{first:%Y-%m} has no usage" for first, month in months.items() if not month.last_days]
+    starts = warehouse.query("SELECT payer, MIN(date) FROM cur_calendar GROUP BY payer").tuples
+    partial += [f"{day:%Y-%m} has usage only from {day}{of(payer)}" for payer, day in starts if day.day > 1]
+    for payer, end in ends.items():
+        first, month = min(each for each in months if payer in months[each].last_days), first_of(end)
+        while (month := month_before(month)) > first:
+            if month not in months or payer not in months[month].last_days:
+                partial.append(f"{month:%Y-%m} is missing{of(payer)}")
+    if partial:
+        shown, rest = sorted(set(partial), reverse=True)[:6], len(set(partial)) - 6
+        yield f"Not every month is complete: {'; '.join(shown)}{f'; and {rest:,} more' if rest > 0 else ''}."
+
+
+def _is_coarse(parts: Sequence[store.Part]) -> bool:
+    """A report with one line for the whole month."""
+    return sum(2 * part.multi_day_cnt - part.record_cnt for part in parts) > 0
