@@ -1,4 +1,4 @@
-"""What a quiet day of prices costs `cur load`, and how long `cur explain` takes. Usage: bill_days [LINES [RESOURCES]]"""
+"""What a quiet day of prices costs `cur load`, and the time of `cur explain`. Usage: bill_days [LINES [RESOURCES]]"""
 
 import shutil
 import sys
