@@ -11,7 +11,7 @@ from aws_pricing_to_bq.costs.answers.causes import CAUSES
 from aws_pricing_to_bq.costs.answers.explain import AMOUNTS, Explanation
 from aws_pricing_to_bq.costs.answers.questions import Question
 from aws_pricing_to_bq.costs.answers.show import Shown, largest, section_of
-from aws_pricing_to_bq.costs.months import days_in
+from aws_pricing_to_bq.costs.months import days_in, month_before
 from aws_pricing_to_bq.logs import printable, tell
 from aws_pricing_to_bq.warehouse.rows import Rows
 
@@ -39,12 +39,13 @@ _MEANINGS = {
 
 
 def print_rounded(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> None:
-    """Two decimals, or three digits of what is less than a cent. Prices and rates stay whole."""
+    """Two decimals, or three digits of a small amount. Prices and rates stay whole."""
 
     def rounded(value: Decimal | int | None) -> str:
         if not isinstance(value, Decimal):
             return "" if value is None else str(value)
-        return f"{value:.{max(2, 2 - value.adjusted())}f}".rstrip("0") if 0 < abs(value) < _CENT else _money(value)
+        whole, _, decimals = f"{value:.{max(2, 2 - value.adjusted()) if value else 2}f}".partition(".")
+        return f"{whole}.{decimals.rstrip('0'):0<2}"
 
     amounts = [
         name
@@ -70,12 +71,18 @@ def print_shown(question: Question, shown: Shown, limit: int | None) -> None:
     if question == Question.services and limit is None and len(months) > _MONTHS:
         sections = defaultdict(list, {key: rows for key, rows in sections.items() if key[0] in months[-_MONTHS:]})
         tell(f"These are the last {_MONTHS} of {len(months)} months; --month names another, and --limit 0 shows all.")
+    if limit is None:
+        limit = 0 if question == Question.iceberg else _ROWS
     summed, label, lines = _SUMMED.get(question, "").split(), columns[1], []
     for (month, currency), rows in sections.items():
-        kept = largest(question, rows, _ROWS if limit is None else limit)
+        # Part of a month against the whole of another would read as a fall.
+        is_comparable = month and not {month, month_before(month)} & set(shown.partial_months)
+        if not is_comparable:
+            rows[:] = [row | {"change": None} for row in rows]
+        kept = largest(question, rows, limit)
         common = {columns[0]: month, "currency_code": currency}
         total = common | {label: "Total"} | {name: _sum(rows, name) for name in summed}
-        if month and question == Question.services:
+        if month and is_comparable and question == Question.services:
             total["change"] = shown.total_changes[month, currency]
         if month in shown.partial_months and question != Question.daily:
             total[label] = "Total so far"
@@ -83,7 +90,7 @@ def print_shown(question: Question, shown: Shown, limit: int | None) -> None:
         if len(kept) < len(rows):
             rest = [row for row in rows if not any(row is each for each in kept)]
             lines.append(common | {label: f"{len(rest):,} more"} | {name: _sum(rest, name) for name in summed})
-        if summed:
+        if summed and (len(rows) > 1 or question == Question.services):
             lines.append(total)
     print_rounded(columns, lines)
 
@@ -133,7 +140,7 @@ def print_explanation(explained: Explanation, limit: int | None) -> None:
         meanings["calendar"] = "a day's share of monthly charges"
     for at, (currency, total) in enumerate(explained.totals.items()):
         percent = f" ({total['change'] / total['before']:+.1%})" if total["before"] > 0 else ""
-        bridge = [
+        bridge: list[list[str | None]] = [
             [named(before), None, _money(total["before"])],
             *([f"  {cause}", meanings[cause], _money(total[cause], "+")] for cause in CAUSES),
             [named(after), f"{_money(total['change'], '+')}{percent}", _money(total["after"])],

@@ -65,6 +65,10 @@ class Stored:
     preferences: Preferences = field(default_factory=Preferences)
     parts: Sequence[Part] = ()
 
+    @property
+    def has_current_models(self) -> bool:
+        return self.schema_hash == _schema_hash(self.preferences)
+
 
 def by_period(parts: Iterable[Part]) -> dict[Period, list[Part]]:
     """In the order of the months."""
@@ -123,14 +127,12 @@ def publish(
     PRICE_FORMAT.read(warehouse)
     row = FORMAT.upgrade(warehouse)
     every_table, prices = definitions(preferences), price_generation(warehouse)
-    schema_hash = _schema_hash(every_table, build.statements(preferences))
+    schema_hash = _schema_hash(preferences)
     is_new_schema = schema_hash != stored.schema_hash or bool(warehouse.missing(every_table))
     if not (new or removed or is_new_schema) and (preferences, prices) == (stored.preferences, stored.price_generation):
         return False
-    is_all_stale, updates = (
-        is_new_schema or not stored.parts,
-        updates_between(warehouse, stored.price_generation, prices),
-    )
+    updates = updates_between(warehouse, stored.price_generation, prices)
+    is_all_stale = is_new_schema or not stored.parts or updates.first_day == date.min
     derived = [model.table.name for model in build.models(preferences)]
     if is_new_schema:
         warehouse.define(every_table)
@@ -186,10 +188,12 @@ def publish(
     return is_built
 
 
-def _schema_hash(every_table: Iterable[Table], statements: Iterable[str]) -> str:
+def _schema_hash(preferences: Preferences) -> str:
     """Of all that decides the rows, which descriptions do not."""
-    shapes = [(table.name, [(column.name, column.type) for column in table.columns]) for table in every_table]
-    return sha256(repr((shapes, list(statements), build.REGION_PREFIXES)).encode()).hexdigest()[:16]
+    shapes = [
+        (table.name, [(column.name, column.type) for column in table.columns]) for table in definitions(preferences)
+    ]
+    return sha256(repr((shapes, list(build.statements(preferences)), build.REGION_PREFIXES)).encode()).hexdigest()[:16]
 
 
 def _json(value: object) -> str:

@@ -43,6 +43,7 @@ def hosted(**columns):
 # Each has its own payer and currency. The values are its used and its unused cost.
 CASES = {
     "FULL": (reserved([24] * 10), 240, 0),
+    "NO ENDS": ((each | {"lineItem/UsageEndDate": ""} for each in reserved([24] * 10)), 240, 0),
     "HALF": (reserved([12] * 10), 120, 120),
     "ARRIVING": (reserved([24] * 9 + [7]), 223, 0),
     "INVOICED": ((each | {"bill/InvoiceId": "1"} for each in reserved([24] * 10)), 240, 480),
@@ -92,6 +93,7 @@ def test_used_and_unused_cost_are_to_date(bill):
     assert {name: costs for name, *costs in bill.tuples(sql)} == {name: costs for name, (_, *costs) in CASES.items()}
     assert bill.value("SELECT MAX(date) FROM cloudstats") == TEN_DAYS[-1]
     assert [row for row in check_bill(bill.warehouse) if row["status"] == FAILED] == []
+    assert any("2026-06 lacks the amortised amounts" in note for note in show_bill(bill.warehouse).notes)
 
 
 def test_a_discount_line_goes_to_its_product_or_else_its_account_or_else_stays(bill):

@@ -70,7 +70,7 @@ def explain_bill(
     stored = store.read(warehouse)
     months = loaded_months(warehouse, stored.parts)
     columns, comparison = group_columns(by, stored.preferences), _comparison(months, *asked)
-    require_current_models(warehouse)
+    require_current_models(stored)
     groups: dict[Group, Split] = defaultdict(lambda: dict.fromkeys(AMOUNTS, _ZERO))
     totals: dict[str, Split] = defaultdict(lambda: dict.fromkeys(AMOUNTS, _ZERO))
     with localcontext(Context(prec=50)):
@@ -85,7 +85,7 @@ def explain_bill(
             for name, amount in amounts.items():
                 totals[str(group[-1])][name] += amount
     ranked = sorted((each for each in groups if any(groups[each].values())), key=lambda each: _rank(each, groups[each]))
-    rows = [dict(zip([*columns, "currency_code"], group, strict=True)) | groups[group] for group in ranked]
+    rows: list[Row] = [dict(zip([*columns, "currency_code"], group, strict=True)) | groups[group] for group in ranked]
     if "account_id" in columns:
         names = account_names(warehouse)
         rows = [row | {"account_name": names.get(row["account_id"], "Unknown")} for row in rows]

@@ -1,24 +1,26 @@
 """What every answer about the bill says beside its rows."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 
 from aws_pricing_to_bq.costs import store
-from aws_pricing_to_bq.costs.models import build
 from aws_pricing_to_bq.costs.months import Month, gaps, loaded_months
 from aws_pricing_to_bq.dataset.snapshots import price_generation
 from aws_pricing_to_bq.errors import NotLoadedError
+from aws_pricing_to_bq.names import some
 from aws_pricing_to_bq.warehouse import Parameters, Warehouse
 from aws_pricing_to_bq.warehouse.rows import Rows
 from aws_pricing_to_bq.warehouse.sql_files import SqlFiles
 
 SQL = SqlFiles(__file__)
 
+_OLD_MODELS = "the models are those of another release; run `aws-pricing-to-bq cur refresh`"
 
-def require_current_models(warehouse: Warehouse) -> None:
-    if warehouse.missing([build.PERIODS]):
-        raise NotLoadedError("the models are those of an earlier release; run `aws-pricing-to-bq cur refresh`")
+
+def require_current_models(stored: store.Stored) -> None:
+    if not stored.has_current_models:
+        raise NotLoadedError(_OLD_MODELS)
 
 
 def account_names(warehouse: Warehouse) -> dict[str, str]:
@@ -65,8 +67,23 @@ def missing(
     if provisional := sorted({f"{row['date_month']:%Y-%m}" for row in months if row["is_provisional"]}):
         notes.append(f"AWS has not invoiced all of {', '.join(provisional)}, so those amounts may still change.")
     if stored.parts:
+        notes += _uncertain_amounts(warehouse) if stored.has_current_models else [f"{_OLD_MODELS.capitalize()}."]
         notes += gaps(warehouse, loaded or loaded_months(warehouse, stored.parts))
     return notes
+
+
+def _uncertain_amounts(warehouse: Warehouse) -> Iterator[str]:
+    rows = list(warehouse.query(SQL("uncertain_months")))
+    if months := some(f"{row['date_month']:%Y-%m}" for row in rows if row["lacks_amounts"]):
+        yield (
+            f"The report of {months} lacks the amortised amounts of some commitments, so each one's fee is shared out "
+            "over its usage. What they wasted, and the cost of usage whose fee is in another report, cannot be known."
+        )
+    if months := some(f"{row['date_month']:%Y-%m}" for row in rows if row["is_read_earlier"]):
+        yield (
+            f"Release 0.1.0 read {months}, and misread subscriptions, missing amounts, FOCUS 1.2 and the `tags` "
+            "column; `aws-pricing-to-bq cur load SOURCE` reads them again."
+        )
 
 
 def _query(warehouse: Warehouse, sql: str, parameters: Parameters | None = None) -> Rows:

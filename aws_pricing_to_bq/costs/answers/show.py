@@ -30,6 +30,7 @@ _OPTIONS = {
     Question.above_list: "month account service",
 }
 _OPTIONS_OF_THE_REST = "month service"
+_RANKED_BY = {Question.daily: "cost", Question.iceberg: "iceberg_cost"}  # the others come in the order that matters
 _ALL_DAYS = 100_000
 _ZERO = Decimal(0)
 
@@ -69,7 +70,7 @@ def show_bill(
     conditions = filters.tag_conditions(tags, stored.preferences, parameters)
     is_detailed = bool(conditions or services or set(groups) - {"product_code", "account_id"})
     if question == Question.services and is_detailed:
-        require_current_models(warehouse)
+        require_current_models(stored)
     if names := listed(accounts):
         parameters["account_ids"] = filters.account_ids(warehouse, names)
         conditions.append("account_id IN UNNEST(@account_ids)")
@@ -121,8 +122,8 @@ def largest(question: Question, rows: Sequence[Row], limit: int) -> list[Row]:
     """Of each section, in their order."""
     counts: Counter[tuple[date | None, str]] = Counter()
     ranked = list(enumerate(rows))
-    if question == Question.daily:  # the others come largest first
-        ranked.sort(key=lambda each: -each[1]["cost"])
+    if size := _RANKED_BY.get(question):
+        ranked.sort(key=lambda each: -abs(each[1][size]))
     kept = []
     for at, row in ranked:
         counts[section := section_of(question, row)] += 1

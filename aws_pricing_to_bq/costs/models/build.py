@@ -41,12 +41,6 @@ _CLEAN = (
     _VCPU,
     Column("is_unused_commitment", "BOOL", "The cost of a reservation or Savings Plan that covered nothing"),
 )
-PERIODS = monthly(
-    "cur_periods",
-    "One row per payer and billing period with usage or commitments",
-    texts("payer"),
-    [Column("running_end_second", "INT64", "How far the usage reaches, in Unix time; NULL once it is invoiced")],
-)
 
 
 class Rebuilt(Enum):
@@ -134,6 +128,12 @@ def _sums(tags: Sequence[Column]) -> list[Model]:
         texts("currency_code product_code region_code sku usage_type operation"),
         amounts("usage unblended_cost steady_usage"),
     )
+    periods = monthly(
+        "cur_periods",
+        "One row per payer and billing period with usage or commitments",
+        texts("payer"),
+        [Column("running_end_second", "INT64", "How far the usage reaches, in Unix time; NULL once it is invoiced")],
+    )
     commitments = monthly(
         "cur_commitment_corrections",
         "What is added to rows of cur_daily for hours still to come, and for amounts that the report lacks",
@@ -150,7 +150,7 @@ def _sums(tags: Sequence[Column]) -> list[Model]:
         amounts("net_amortized_cost"),
         tags,
     )
-    return [Model(table, Rebuilt.WITH_LINES) for table in (kinds, daily, steady, PERIODS, commitments, discounts)]
+    return [Model(table, Rebuilt.WITH_LINES) for table in (kinds, daily, steady, periods, commitments, discounts)]
 
 
 def _dimensions() -> list[Model]:

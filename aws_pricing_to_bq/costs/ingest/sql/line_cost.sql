@@ -5,7 +5,9 @@ WITH marked AS (
     effective_cost IS NULL AND CASE charge_type
       WHEN 'DiscountedUsage' THEN ri_effective IS NULL
       WHEN 'SavingsPlanCoveredUsage' THEN sp_effective IS NULL
-      WHEN 'RIFee' THEN ri_unused_upfront IS NULL AND ri_unused_recurring IS NULL
+      WHEN 'RIFee' THEN
+        (ri_unused_recurring IS NULL AND (ri_unused_upfront IS NULL OR unblended_cost != 0))
+        OR (ri_unused_upfront IS NULL AND COALESCE(ri_upfront, 0) != 0)
       WHEN 'SavingsPlanRecurringFee' THEN sp_commitment IS NULL OR sp_used IS NULL
       ELSE FALSE
     END AS lacks_amounts,

@@ -27,8 +27,11 @@ SELECT
   ${tags}
   ${sums}
   DIV(MIN(UNIX_MICROS(usage_start)), 1000000) AS start_second,
-  -- Fees end a second before midnight.
-  COALESCE(DIV(MAX(UNIX_MICROS(usage_end)) + 1000000, 60000000) * 60, (UNIX_DATE(MAX(date)) + 1) * 86400) AS end_second,
+  -- Fees end a second before midnight. A line without an end is for its day, or a reservation's for the month.
+  COALESCE(
+    DIV(MAX(UNIX_MICROS(usage_end)) + 1000000, 60000000) * 60,
+    (UNIX_DATE(IF(LOGICAL_OR(charge_type = 'RIFee' AND NOT is_focus), LAST_DAY(MAX(date)), MAX(date))) + 1) * 86400
+  ) AS end_second,
   COUNT(*) AS record_cnt
 FROM cur_line_items AS lines
 LEFT JOIN resources ON resources.resource_id = lines.resource_id
