@@ -11,14 +11,14 @@ from aws_pricing_to_bq import library
 from aws_pricing_to_bq.sample.bill import write_bill
 from aws_pricing_to_bq.settings import Settings
 from benchmarks.bills import END, bill, load_prices
-from benchmarks.measure import PRODUCT, heading, measure
+from benchmarks.measure import PRODUCT, measure
 
 _RUNS = 3
 
 
 def quiet_day(folder: Path, resources: int) -> None:
     """24 months of daily lines, of which the last is delivered again with one more day."""
-    heading(f"A day's delivery on 24 months of {resources:,} resources")
+    print(f"A day's delivery on 24 months of {resources:,} resources")
     yesterday = END - timedelta(days=1)
     write_bill(folder / "bill", yesterday, days=729, layout="cur2-parquet", more_resources=resources)
     plain, quiet, scratch = load_prices(folder), folder / "quiet.duckdb", folder / "scratch.duckdb"
@@ -42,7 +42,7 @@ def quiet_day(folder: Path, resources: int) -> None:
 
 
 def explaining(folder: Path, lines: int) -> None:
-    heading(f"Two months of about {lines:,} hourly lines")
+    print(f"Two months of about {lines:,} hourly lines")
     variables = {"DUCKDB_PATH": load_prices(folder)}
     measure([*PRODUCT, "cur", "load", bill(lines, "cur2-parquet", is_hourly=True), "--tag", "team"], variables)
     for options in ([], ["--by", "account,tag:team"]):

@@ -4,6 +4,7 @@ import re
 from calendar import monthrange
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
@@ -93,8 +94,9 @@ def gaps(warehouse: Warehouse, months: Mapping[date, Month]) -> Iterator[str]:
         if not month.is_complete and month.complete_days == days_in(first) - 1
     ]
     partial += [f"{first:%Y-%m} has no usage" for first, month in months.items() if not month.last_days]
-    starts = warehouse.query("SELECT payer, MIN(date) FROM cur_calendar GROUP BY payer").tuples
-    partial += [f"{day:%Y-%m} has usage only from {day}{of(payer)}" for payer, day in starts if day.day > 1]
+    with suppress(NotLoadedError):  # models of stored format 1 have no calendar
+        starts = warehouse.query("SELECT payer, MIN(date) FROM cur_calendar GROUP BY payer").tuples
+        partial += [f"{day:%Y-%m} has usage only from {day}{of(payer)}" for payer, day in starts if day.day > 1]
     for payer, end in ends.items():
         first, month = min(each for each in months if payer in months[each].last_days), first_of(end)
         while (month := month_before(month)) > first:

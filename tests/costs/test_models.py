@@ -7,7 +7,7 @@ import pytest
 
 from aws_pricing_to_bq.costs.answers.notes import missing
 from aws_pricing_to_bq.costs.answers.questions import Question
-from aws_pricing_to_bq.costs.answers.show import ask
+from aws_pricing_to_bq.costs.answers.show import ask, show_bill
 from aws_pricing_to_bq.sample.documents import REGIONS, Edition, code_of
 from aws_pricing_to_bq.sample.ec2 import ec2_document, plan_document
 from aws_pricing_to_bq.sample.services import PLAN, metered_document
@@ -294,6 +294,14 @@ def test_price_effects_scale_the_days_before_to_a_month(bill):
             (D("0.0000052"), D(30_437_500), D("-15.8275")),
         ]
     )
+
+
+def test_answers_against_prices_take_filters(bill):
+    def count(answer, **options):
+        return len(show_bill(bill.warehouse, answer, **options).tuples)
+
+    assert (count("price-effects", month="2026-03", services="s3"), count("price-effects", month="2026-02")) == (3, 0)
+    assert (count("above-list", month="2026-03", accounts="prod"), count("above-list", services="ec2")) == (1, 0)
 
 
 def test_unused_commitments(bill):

@@ -104,7 +104,7 @@ def _add_rate_changes(split: Split, way: Way) -> None:
 
 def _exact(split: Split, way: Way) -> Split:
     """Rounded, with the largest cause taking what rounding leaves."""
-    noise = (abs(way.before.net) + abs(way.after.net)) * _NOISE
+    noise = (abs(way.before.net) + abs(way.after.net)) * _NOISE + 100 * PLACES
     largest = max(split, key=lambda cause: abs(split[cause]))
     rest = {cause: each.quantize(PLACES) for cause, each in split.items() if cause != largest and abs(each) > noise}
     return rest | {largest: way.after.net - way.before.net - sum(rest.values())}
