@@ -206,17 +206,17 @@ def test_show_filters_and_groups(bill):
     assert {row["change"] for row in show_bill(bill.warehouse, month=JUNE)} == {None}
 
 
-def test_movers_show_rises_and_falls_apart(product, tmp_path):
+def test_movers_show_rises_and_falls_apart(local, tmp_path):
     costs = {"Up": (1, 17), "Down": (9, 1), "Little": (1, "1.01")}
     lines = [
         line(day, cost[day >= date(2026, 6, 21)], product=name, account=OTHER if name == "Down" else PAYER)
         for name, cost in costs.items()
         for day in days("2026-06-01", "2026-06-30")
     ]
-    load(product, write(tmp_path / "r.csv", lines))
-    words = " ".join(product.cli("cur", "show", "movers").stdout.split())
+    load(local, write(tmp_path / "r.csv", lines))
+    words = " ".join(local.cli("cur", "show", "movers").stdout.split())
     assert words.index("Up Unknown 1.00 17.00 +487.00 1 smaller") < words.index("Falls") < words.index("-243.50")
-    rows = product.json("cur", "show", "movers", "--account", OTHER, "--by", "account")
+    rows = local.json("cur", "show", "movers", "--account", OTHER, "--by", "account")
     assert [(row["product_code"], row["account_id"], row["monthly_change"]) for row in rows] == [
         ("Down", OTHER, "-243.5")
     ]

@@ -304,6 +304,11 @@ def test_answers_against_prices_take_filters(bill):
     assert (count("above-list", month="2026-03", accounts="prod"), count("above-list", services="ec2")) == (1, 0)
 
 
+def test_movers_can_be_split_and_filtered_when_asked(bill):
+    (row,) = show_bill(bill.warehouse, "movers", by="account", services="New")
+    assert (row["account_name"], row["monthly_change"]) == ("Production", 7 * D("30.4375"))
+
+
 def test_unused_commitments(bill):
     rows = [(row["kind"], row["commitment"], row["unused_cost"]) for row in ask(bill.warehouse, Question.unused)]
     assert rows == [("Reserved Instance", None, 9), ("Savings Plan", "plan", 3)]

@@ -64,7 +64,7 @@ def test_any_order_of_deliveries_prices_and_options_ends_as_a_fresh_build(local,
             local.load(on=(today := today + random.randrange(20)))
         if random.random() < 0.7:
             load(local, folder, **options)
-        if number % 5 == 0:  # a later full build would hide what was left stale
+        if number % 5 == 0 or step == "vcpu":  # a later full build would hide what was left stale
             load(local, folder, **options)
             fresh = make_product("duckdb", tree.folder)
             shutil.copy(local.variables["DUCKDB_PATH"], fresh.variables["DUCKDB_PATH"])
@@ -73,28 +73,37 @@ def test_any_order_of_deliveries_prices_and_options_ends_as_a_fresh_build(local,
             assert models_of(local) == models_of(fresh)
 
 
-def test_only_the_months_that_moved_are_rebuilt(product, tree, tmp_path):
+def test_a_new_description_and_a_new_name_reach_earlier_months(cloud, tree, tmp_path):
+    publish(tree, 1)
+    cloud.load(on=1)
+    load(cloud, deliver(tmp_path, FEBRUARY, last_day=1), deliver(tmp_path, MARCH, last_day=1))
+    publish(tree, 2, vcpu="4")
+    cloud.load(on=40)
+    load(cloud, deliver(tmp_path, APRIL, "Store", last_day=1))
+    sql = "SELECT DISTINCT account_name, compute_processor_vcpu FROM cloudstats ORDER BY 2"
+    assert cloud.tuples(sql) == [("Store", None), ("Store", 4)]
+
+
+def test_only_the_months_that_moved_are_rebuilt(local, tree, tmp_path):
     def rebuilt(*sources):
-        product.warehouse.execute(["UPDATE cloudstats SET location = 'kept' WHERE TRUE"])
-        load(product, *sources)
+        local.warehouse.execute(["UPDATE cloudstats SET location = 'kept' WHERE TRUE"])
+        load(local, *sources)
         return [
             month
-            for (month,) in product.tuples(
-                "SELECT DISTINCT date_month FROM cloudstats WHERE location IS NULL ORDER BY 1"
-            )
+            for (month,) in local.tuples("SELECT DISTINCT date_month FROM cloudstats WHERE location IS NULL ORDER BY 1")
         ]
 
     publish(tree, 1)
-    product.load(on=1)
-    load(product, *(deliver(tmp_path, month, last_day=10) for month in MONTHS))
-    product.load(on=40)
+    local.load(on=1)
+    load(local, *(deliver(tmp_path, month, last_day=10) for month in MONTHS))
+    local.load(on=40)
     assert rebuilt() == [APRIL]  # a load has now seen the prices of one of its days
-    product.load(on=42)
-    assert not load(product).has_rebuilt_models
+    local.load(on=42)
+    assert not load(local).has_rebuilt_models
     publish(tree, 2, price="2", vcpu="4")
-    product.load(on=43)
+    local.load(on=43)
     assert rebuilt() == [FEBRUARY, APRIL]  # March has no instance
     assert rebuilt(deliver(tmp_path, APRIL, last_day=11)) == [APRIL]
     assert rebuilt(deliver(tmp_path, APRIL, "Store", last_day=12)) == MONTHS
     for table in ("cloudstats", "cloudstats_bill"):
-        assert product.tuples(f"SELECT DISTINCT account_name FROM {table}") == [("Store",)]
+        assert local.tuples(f"SELECT DISTINCT account_name FROM {table}") == [("Store",)]

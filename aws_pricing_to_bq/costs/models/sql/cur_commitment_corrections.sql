@@ -11,9 +11,9 @@ WITH kinds AS (
       payer, ' ', CAST(periods.date_month AS STRING), ' ', currency_code, ' ',
       COALESCE(reserved_instance_arn, savings_plan_arn, IF(charge_type LIKE 'SavingsPlan%', 'plan', 'reservation'))
     ) AS commitment
-  FROM cur_kinds
-  JOIN cur_periods AS periods ON periods.date_month = cur_kinds.date_month AND payer = COALESCE(payer_account_id, '')
-  WHERE cur_kinds.date_month IN UNNEST(@line_months)
+  FROM cur_kinds AS charges
+  JOIN cur_periods AS periods ON periods.date_month = charges.date_month AND payer = COALESCE(payer_account_id, '')
+  WHERE charges.date_month IN UNNEST(@line_months)
     AND charge_type IN ('DiscountedUsage', 'SavingsPlanCoveredUsage', 'RIFee', 'SavingsPlanRecurringFee')
 ),
 
