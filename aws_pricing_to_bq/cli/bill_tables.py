@@ -140,8 +140,8 @@ def print_explanation(explained: Explanation, limit: int | None) -> None:
         meanings["calendar"] = "a day's share of monthly charges"
     for at, (currency, total) in enumerate(explained.totals.items()):
         percent = f" ({total['change'] / total['before']:+.1%})" if total["before"] > 0 else ""
-        bridge: list[list[str | None]] = [
-            [named(before), None, _money(total["before"])],
+        bridge = [
+            [named(before), "", _money(total["before"])],
             *([f"  {cause}", meanings[cause], _money(total[cause], "+")] for cause in CAUSES),
             [named(after), f"{_money(total['change'], '+')}{percent}", _money(total["after"])],
         ]

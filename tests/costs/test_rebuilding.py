@@ -54,11 +54,13 @@ def test_any_order_of_deliveries_prices_and_options_ends_as_a_fresh_build(local,
         elif step == "option":
             options |= random.choice(choices)
         elif step == "unload":
-            month = random.choice([each for each in MONTHS if (folder / f"{each:%Y-%m}.csv").exists()])
+            month = random.choice(MONTHS[1:])
             load(local, folder, **options)
             unload_bill(local.warehouse, month)
             (folder / f"{month:%Y-%m}.csv").unlink()
         else:
+            if step == "vcpu":  # alone, so that nothing else has February rebuilt
+                load(local, folder, **options)
             if step != "quiet":
                 publish(tree, number, **(listed := listed | {step: str(number + 1)}))
             local.load(on=(today := today + random.randrange(20)))
