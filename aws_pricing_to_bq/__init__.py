@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from aws_pricing_to_bq.costs.answers.check import check_bill as check_bill
+    from aws_pricing_to_bq.costs.answers.explain import explain_bill as explain_bill
+    from aws_pricing_to_bq.costs.answers.show import show_bill as show_bill
     from aws_pricing_to_bq.costs.ingest.load import load_bill as load_bill
     from aws_pricing_to_bq.costs.ingest.load import unload_bill as unload_bill
     from aws_pricing_to_bq.errors import PricingError as PricingError
@@ -35,6 +37,8 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "costs.answers.check": ["check_bill"],
+    "costs.answers.explain": ["explain_bill"],
+    "costs.answers.show": ["show_bill"],
     "costs.ingest.load": ["load_bill", "unload_bill"],
     "errors": ["PricingError"],
     "library": ["backfill", "connect", "load", "pg_sync", "query", "setup"],

@@ -18,6 +18,7 @@ from tests.released.record import DATASETS
 from tests.support.offers import V3
 from tests.support.postgres import running_postgres
 
+NULL_WHERE_UNKNOWN = ("public_cost", "public_rate", "total_savings")  # and not 0, as the changelog says
 PERIODS = " UNION ALL ".join(
     f"SELECT digest, valid_from, valid_to FROM {table}" for table in ("product_periods", "rate_periods")
 )
@@ -66,11 +67,13 @@ def released(request, make_product, tree, tmp_path):
     return product, json.loads((folder / "answers.json").read_text())
 
 
-def assert_same_answers(product, answers):
+def assert_same_answers(product, answers, but=()):
+    """An answer may gain columns."""
     for question, expected in zip(story.QUESTIONS, answers, strict=True):
         rows = json.loads(product.cli(*question, "--format", "json").stdout)
-        rows = [{name: row[name] for name in expected[0]} for row in rows] if expected else rows  # it may gain columns
-        assert sorted(rows, key=repr) == sorted(expected, key=repr), question
+        names = [name for row in expected[:1] for name in row if name not in but]
+        found, wanted = (sorted(([row[name] for name in names] for row in each), key=repr) for each in (rows, expected))
+        assert found == wanted, question
 
 
 def test_it_answers_before_and_after_the_upgrade_and_a_republication_reopens_nothing(released, tree, tmp_path):
@@ -82,7 +85,7 @@ def test_it_answers_before_and_after_the_upgrade_and_a_republication_reopens_not
     assert product.cli("setup").exit_code == product.cli("cur", "refresh").exit_code == 0
     for each in (FORMAT, BILL_FORMAT):
         assert each.read(product.warehouse)["format_version"] == each.version > 1
-    assert_same_answers(product, answers)
+    assert_same_answers(product, answers, but=NULL_WHERE_UNKNOWN)
 
     before = sorted(product.tuples(PERIODS))
     story.publish_second(tree, V3)
