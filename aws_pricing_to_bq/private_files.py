@@ -24,11 +24,11 @@ def is_private(path: Path) -> bool:
     return not path.stat().st_mode & stat.S_IRWXO
 
 
-def make_private(path: Path) -> None:
-    """A file, or a folder with all that is in it. Says so if anything changed."""
+def make_private(path: Path, *beside: Path) -> None:
+    """Files, or folders with all that is in them. Says so if anything changed."""
     has_changed = False
     try:
-        for each in (path, *path.rglob("*")):
+        for each in (each for top in (path, *beside) for each in (top, *top.rglob("*"))):
             with suppress(FileNotFoundError):
                 if not is_private(each):
                     each.chmod(each.stat().st_mode & ~stat.S_IRWXO)

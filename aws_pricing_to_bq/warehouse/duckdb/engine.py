@@ -125,8 +125,8 @@ class DuckDB:
         if not dataset.is_confidential:
             return
         self._create_file()
-        for ending in ("", ".wal", ".tmp", ".staging", ".exports"):
-            private_files.make_private(Path(f"{self.path}{ending}"))
+        beside = (Path(f"{self.path}{ending}") for ending in (".wal", ".tmp", ".staging", ".exports"))
+        private_files.make_private(self.path, *beside)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
