@@ -14,7 +14,7 @@ def test_demo_ignores_the_users_settings_and_ends_with_the_real_command(local):
     assert "invented" in out.splitlines()[0]
     assert "rows=0 changed=0" in out
     shown = re.findall(r"(?m)^\$ aws-pricing-to-bq (\w+).*\n.*\n[- ]+\n\w", out)  # each with a table of rows
-    assert shown == ["price", "compare", "quote", "changes", "cur", "cur"]
+    assert shown == ["price", "compare", "quote", "estimate", "changes", "cur", "cur"]
     assert re.search(r"-m aws_pricing_to_bq load ", out.splitlines()[-1])
     assert not Path(local.variables["DUCKDB_PATH"]).exists()
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from aws_pricing_to_bq import __version__
-from aws_pricing_to_bq.cli import backfill, changes, costs, demo, loading, postgres, prices, reading
+from aws_pricing_to_bq.cli import backfill, changes, costs, demo, estimates, loading, postgres, prices, reading
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (demo, loading, reading, prices, changes, backfill, costs, postgres):
+for group in (demo, loading, reading, prices, estimates, changes, backfill, costs, postgres):
     app.add_typer(group.app)
 
 

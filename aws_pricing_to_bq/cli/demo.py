@@ -16,6 +16,8 @@ _TOUR = (
     "price m7g.large",
     "compare m7g.large --region us-west-2",
     "quote --service s3 --region us-east-1 --usage-type TimedStorage-ByteHrs --quantity 614400",
+    'estimate "12 m7g.large" "1 db.m7g.xlarge engine=postgres multi-az" "500GB rds-gp3 multi-az" "40TB s3" '
+    '"200M lambda-requests" "5TB egress" --region us-east-1,eu-west-1 --term on-demand,1yr --discount 9%',
     "changes --service s3",
     "cur load bill",
     "cur show buying",

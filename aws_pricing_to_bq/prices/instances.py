@@ -207,4 +207,4 @@ def _commitment_notes(chosen: Selection, services: set[str], rows: Sequence[Row]
     if any(file.lacks_reserved for file in files):
         yield "Reserved terms were left out of this snapshot by AWS_INCLUDE_RESERVED=false."
     if words and not any(file.has_day for file in plans):
-        yield f"No Savings Plans of this service are loaded for {chosen.regions[0]}."
+        yield f"No Savings Plans of {some(services)} are loaded for {chosen.regions[0]}."

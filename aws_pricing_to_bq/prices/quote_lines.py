@@ -1,10 +1,11 @@
 """Reads the lines of a quote from a CSV file, as people and spreadsheets save one."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from aws_pricing_to_bq.errors import PricingError, UsageError
 from aws_pricing_to_bq.names import folded, some
@@ -13,6 +14,7 @@ from aws_pricing_to_bq.typed_input.numbers import decimal_marks, read_quantity
 
 MAX_BYTES = 10_000_000
 MAX_LINES = 10_000
+TOTALS = ("total", "totals", "subtotal", "grandtotal", "sum")
 _REQUIRED = ("service", "region", "usage_type", "quantity")
 _SPELLINGS = {  # folded; the longer ones are those of `quote`'s output and of Cost and Usage Reports
     "service": ("service", "servicecode", "productcode", "lineitemproductcode"),
@@ -40,14 +42,7 @@ class Line(NamedTuple):
 
 def read_lines(path: Path) -> tuple[list[Line], list[str]]:
     """The lines, and remarks on what else the file holds."""
-    with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise PricingError(f"{path} is over the limit of {MAX_BYTES // 1_000_000} MB")
-    if b"\0" in content:
-        raise PricingError(f"{path} is not UTF-8 text; save it as CSV UTF-8")
-    with TemporaryDirectory() as folder:  # it may be a pipe, which is read once
-        (copy := Path(folder, "quote.csv")).write_bytes(content)
+    with path.open("rb") as file, text_copy(file, str(path)) as copy:
         table = _open(copy, str(path))
         rows, own, skipped = _rows(table.names, table.rows())
     if not rows:
@@ -65,6 +60,19 @@ def read_lines(path: Path) -> tuple[list[Line], list[str]]:
     if skipped:
         remarks.append(f"Lines that name no usage and were skipped: {some(skipped, 8)}.")
     return lines, remarks
+
+
+@contextmanager
+def text_copy(file: BinaryIO, shown_as: str) -> Iterator[Path]:
+    """The file may be a pipe, which is read once."""
+    content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise PricingError(f"{shown_as} is over the limit of {MAX_BYTES // 1_000_000} MB")
+    if b"\0" in content:
+        raise PricingError(f"{shown_as} is not UTF-8 text; save it as CSV UTF-8")
+    with TemporaryDirectory() as folder:
+        (copy := Path(folder, "lines.csv")).write_bytes(content)
+        yield copy
 
 
 def _column(name: str) -> str | None:
@@ -122,7 +130,7 @@ def _rows(
 
 def _is_remark(row: dict[str, str], cells: list[str]) -> bool:
     first, *rest = filter(None, cells)
-    is_total = folded(first) in ("total", "totals", "subtotal", "grandtotal", "sum") and not row["region"]
+    is_total = folded(first) in TOTALS and not row["region"]
     is_lone_text = not rest and not row["quantity"] and not any(mark in first for mark in SEPARATORS)
     return is_total or is_lone_text or (first.startswith("#") and not row["usage_type"])
 

@@ -84,7 +84,14 @@ def _priced(warehouse: Warehouse, coverage: Coverage, lines: Sequence[Line]) -> 
                 raise finder.why_none(usage)
             products[line] = _the_product(line, found[usage])
     problems.raise_any()
+    return through_tiers(warehouse, coverage, products, asked)
 
+
+def through_tiers(
+    warehouse: Warehouse, coverage: Coverage, products: Mapping[Line, Row], asked: Mapping[Line, Asked]
+) -> tuple[list[Row], list[str]]:
+    """The cost of each line at its product's price, and the notes."""
+    problems = _Problems()
     parameters: dict[str, Any] = {"as_of": coverage.day}
     where = within(parameters, *({row[name] for row in products.values()} for name in _KEY))
     parameters["lines"] = [f"{line.quantity:f} {product['sku']}" for line, product in products.items()]
@@ -146,6 +153,13 @@ class _Problems:
 
 
 def _the_product(line: Line, rows: list[Row]) -> Row:
+    if len(rows := narrowed(line, rows)) > 1:
+        raise ambiguity(line, rows, "--{}" if line.number is None else "the column {}")
+    return rows[0]
+
+
+def narrowed(line: Line, rows: list[Row]) -> list[Row]:
+    """The products with the line's operation and SKU."""
     for column, wanted in (("operation", line.operation.strip()), ("sku", line.sku.strip())):
         kept = [row for row in rows if not wanted or (row[column] or "").lower() == wanted.lower()]
         # A bill names an operation even where the price is the same for all, and so names none.
@@ -153,18 +167,20 @@ def _the_product(line: Line, rows: list[Row]) -> Row:
             others = some((row[column] for row in rows), _CHOICES_SHOWN)
             raise PricingError(f"{line.usage_type} has no {column} {wanted!r}; it has {others}")
         rows = kept
-    if len(rows) == 1:
-        return rows[0]
+    return rows
+
+
+def ambiguity(line: Line, rows: list[Row], how: str) -> PricingError:
+    """`how` shows the way to give a column, with {} for its name."""
     if len(services := {row["service_code"] for row in rows}) > 1:
-        raise PricingError(f"{line.service} has no {line.usage_type}; name one of {some(services, _CHOICES_SHOWN)}")
+        return PricingError(f"{line.service} has no {line.usage_type}; name one of {some(services, _CHOICES_SHOWN)}")
     column = "operation" if len({row["operation"] for row in rows if row["operation"]}) == len(rows) else "sku"
     distinguishing = [name for name in distinguishing_attributes([rows]) if name != column]
     choices = (
         f"{row[column]} ({' / '.join(filter(None, (attribute(row, name) for name in distinguishing)))})" for row in rows
     )
-    how = f"--{column}" if line.number is None else f"the column {column}"
     listed = some((choice.removesuffix(" ()") for choice in choices), _CHOICES_SHOWN)
-    raise PricingError(f"{line.usage_type} matches {len(rows)} SKUs; {how} would settle it: {listed}")
+    return PricingError(f"{line.usage_type} matches {len(rows)} SKUs; {how.format(column)} would settle it: {listed}")
 
 
 def _the_cost(line: Line, rows: list[Row]) -> Row:

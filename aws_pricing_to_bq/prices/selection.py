@@ -43,6 +43,10 @@ _NARROWING = ("operating_system", "tenancy", "capacity_status")
 _OTHER_NAMES = {"postgres": "postgresql", "aurorapostgres": "aurorapostgresql"}
 
 
+class NotInRegionError(PricingError):
+    """Other regions have the instance type."""
+
+
 class Selector(TypedDict, total=False):
     """The keywords with which a question chooses among look-alike SKUs."""
 
@@ -176,9 +180,9 @@ class Selection:
         for key, value in self.wanted.items():
             if key in _STORED or value == ANY or not rows:
                 continue
-            facts, wanted = [_facts(row) for row in rows], _spelling(value)
+            facts, wanted = [_facts(row) for row in rows], spelling(value)
             values = [each.get(key) for each in facts]
-            kept = [row for row, has in zip(rows, values, strict=True) if has is not None and _spelling(has) == wanted]
+            kept = [row for row, has in zip(rows, values, strict=True) if has is not None and spelling(has) == wanted]
             if must_match and not any(key in each for each in facts):
                 names = {name for row in rows for name in (*row, *(row["attributes"] or ()))}
                 raise UnknownNameError("attribute", key, (name for name in names if not name.startswith("meets_")))
@@ -220,7 +224,7 @@ class Selection:
         if column == "region_code":
             if self.coverage.leaves_out(self.services[:1], self.regions):
                 return self.coverage.not_loaded(self.services[:1], self.regions)
-            return PricingError(f"{self._what} has no price in {some(self.regions)}; it has in {others}")
+            return NotInRegionError(f"{self._what} has no price in {some(self.regions)}; it has in {others}")
         earlier = list(self.wanted)[: list(self.wanted).index(column)]
         given = [
             f"{key}={value}" for key, value in self.wanted.items() if key in (*earlier, *_STORED) and key != column
@@ -256,7 +260,7 @@ def _facts(row: Row) -> dict[str, str | None]:
     }
 
 
-def _spelling(value: str) -> str:
+def spelling(value: str) -> str:
     """`aurora-mysql` is `Aurora MySQL`, but 1.5 is not 15."""
     plain = "".join(letter for letter in value.lower() if letter not in " -_")
     return _OTHER_NAMES.get(plain, plain)

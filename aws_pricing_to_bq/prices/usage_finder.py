@@ -90,7 +90,10 @@ class UsageFinder:
             return coverage.not_loaded([asked.kept_in], [asked.used_in])
         service = asked.kept_in if asked.kept_in and coverage.of([asked.kept_in]) else asked.service
         has_only_global = (service, GLOBAL) in self._files and not self._leaves_out((service,), (region,))
-        files = coverage.require([service], asked.regions if has_only_global else [region])
+        try:
+            files = coverage.require([service], asked.regions if has_only_global else [region])
+        except PricingError as absence:
+            return absence
         parameters: dict[str, Any] = {"as_of": coverage.day}
         where = within(parameters, [service], {file.region_code for file in files})
         sql = "SELECT DISTINCT usage_type FROM aws_usage_prices_as_of(@as_of) WHERE usage_type IS NOT NULL"

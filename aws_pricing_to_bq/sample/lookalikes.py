@@ -62,6 +62,10 @@ def rds_lookalikes(region: Region) -> Iterator[Item]:
         attributes = place_attributes("AmazonRDS", name, region, usage.removesuffix("arge"), operation)
         attributes |= _DATABASE | {"instanceType": usage.partition(":")[2]} | facts
         yield _item(region, "Database Instance", attributes, price, "Hrs")
+    for engine, code in (("MySQL", "0002"), ("PostgreSQL", "0014")):  # storage has a SKU for each engine
+        for usage, price in (("RDS:GP3-Storage", "0.117"), ("RDS:Multi-AZ-GP3-Storage", "0.234")):
+            attributes = place_attributes("AmazonRDS", name, region, usage, f"CreateDBInstance:{code}")
+            yield _item(region, "Database Storage", attributes | {"databaseEngine": engine}, price, "GB-Mo")
 
 
 def license_document(region: Region, edition: Edition) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""What a list of things in everyday words costs a month."""

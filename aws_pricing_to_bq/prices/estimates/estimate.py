@@ -1,0 +1,178 @@
+"""Prices each item in each region and term. Regions and terms are alternatives, and are never added up."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import ROUND_HALF_UP, Decimal, localcontext
+from itertools import product
+from pathlib import Path
+
+from aws_pricing_to_bq.dataset.everyday_names import METERS
+from aws_pricing_to_bq.errors import UsageError
+from aws_pricing_to_bq.names import Names, folded, some, split
+from aws_pricing_to_bq.prices.answer import Answer, Row
+from aws_pricing_to_bq.prices.coverage import Coverage
+from aws_pricing_to_bq.prices.estimates.costs import ON_DEMAND, TERMS, YEARS, Missing, Priced
+from aws_pricing_to_bq.prices.estimates.instance_costs import instance_cost
+from aws_pricing_to_bq.prices.estimates.item_files import read_items
+from aws_pricing_to_bq.prices.estimates.items import MAX_ITEMS, MONTH_HOURS, Item, is_hourly, naming, read_item
+from aws_pricing_to_bq.prices.estimates.usage_costs import usage_costs, usage_of
+from aws_pricing_to_bq.typed_input.numbers import readings
+from aws_pricing_to_bq.warehouse import Warehouse
+from aws_pricing_to_bq.warehouse.bytes_billed import metered
+from aws_pricing_to_bq.warehouse.rows import Rows
+
+_COLUMNS = ("name", "item", "region_code", "term", "offering", "quantity", "unit", "monthly", "currency", "sku")
+_DIGITS = 60
+
+_Results = dict[tuple[int, str], Priced | Missing]  # by the item's place and the region
+
+
+@dataclass(frozen=True)
+class Estimate(Answer):
+    """One row per item, region and term. `monthly` is None where the region lacks the item."""
+
+    alternatives: Sequence[tuple[str, str]] = ()  # each region and term
+
+    def side_by_side(self) -> Rows:
+        """For reading: a row per item, a column per alternative, and its total to the cent."""
+        rows, width = list(self), len(self.alternatives)
+        items = [rows[at : at + width] for at in range(0, len(rows), width)]
+        body = [[each[0]["name"], each[0]["item"], *(_cents(row["monthly"]) for row in each)] for each in items]
+        for currency in sorted({row["currency"] for row in rows} - {None}):
+            body.append(["Total", f"{currency} a month", *(_total(rows[at::width], currency) for at in range(width))])
+        header = ["name", "item", *(f"{region} {term}" for region, term in self.alternatives)]
+        for at in range(2, len(header)):
+            longest = max(len(line[at]) for line in (header, *body))
+            for line in body:
+                line[at] = line[at].rjust(longest)
+        return Rows(header, body)
+
+
+@metered()
+def estimate(
+    warehouse: Warehouse,
+    items: str | Iterable[str] = (),
+    *,
+    file: Path | str | None = None,
+    region: Names,
+    term: Names = ON_DEMAND,
+    discount: Decimal | int | float | str | None = None,
+    as_of: date | str | None = None,
+) -> Estimate:
+    """The monthly cost of items such as `12 m7g.large` or `40TB s3`. The discount is a percentage."""
+    texts, terms, percent = [items] if isinstance(items, str) else list(items), _terms(term), _percent(discount)
+    if bool(texts) == bool(file) or not split(region):
+        raise UsageError('give --region, and either items like "12 m7g.large" or --file')
+    if len(texts) > MAX_ITEMS:
+        raise UsageError(f"an estimate takes at most {MAX_ITEMS} items")
+    with localcontext(prec=_DIGITS):
+        read, remarks = read_items(file) if file else ([read_item(text) for text in texts], [])
+        coverage = Coverage.read(warehouse, as_of)
+        regions = list(dict.fromkeys(map(coverage.region, split(region))))
+        results = _results(warehouse, coverage, read, regions, terms)
+        alternatives = list(product(regions, terms))
+        rows = [
+            _row(item, code, each, results[at, code], percent)
+            for at, item in enumerate(read)
+            for code, each in alternatives
+        ]
+    notes = [note for result in results.values() if isinstance(result, Priced) for note in result.notes]
+    notes += [*remarks, *_assumptions(read, rows, percent), *_commitments(rows), *_gaps(read, results)]
+    answer = Answer.of(_COLUMNS, rows, dict.fromkeys(notes))
+    return Estimate(answer.columns, answer.tuples, answer.notes, alternatives)
+
+
+def estimate_names() -> Answer:
+    """The everyday names that an item may have."""
+    rows = [(name, each.unit, each.description, each.service_code, each.usage_type) for name, each in METERS.items()]
+    note = "An item may also name an instance type, or SERVICE/USAGE_TYPE as `search` shows them."
+    return Answer(("name", "unit", "description", "service_code", "usage_type"), rows, [note])
+
+
+def _terms(names: Names) -> list[str]:
+    known = {folded(term): term for term in TERMS}
+    if unknown := [name for name in split(names) if folded(name) not in known]:
+        raise UsageError(f"--term takes {', '.join(TERMS)}, not {unknown[0]!r}")
+    return list(dict.fromkeys(known[folded(name)] for name in split(names))) or [ON_DEMAND]
+
+
+def _percent(discount: Decimal | int | float | str | None) -> Decimal:
+    text = "0" if discount is None else str(discount).strip()
+    values = {each.value for each in readings(text.removesuffix("%").strip()).values() if not each.is_grouped}
+    # A bare 0.09 may mean 9%.
+    if len(values) != 1 or not 0 <= (value := min(values)) <= 100 or (0 < value < 1 and not text.endswith("%")):
+        raise UsageError(f"--discount takes a percentage from 0 to 100, like 9% or 0.5%, not {text!r}")
+    return value
+
+
+def _results(
+    warehouse: Warehouse, coverage: Coverage, items: Sequence[Item], regions: Sequence[str], terms: Sequence[str]
+) -> _Results:
+    results: _Results = {}
+    usages = {}
+    for at, item in enumerate(items):
+        with naming(item.text, item.line):
+            if "." in item.name and not {"/", " "} & set(item.name):
+                for region in regions:
+                    results[at, region] = instance_cost(warehouse, item, region, terms, coverage.as_of)
+            else:
+                usages[at] = item, usage_of(item)
+    for region in regions:
+        results |= {(at, region): each for at, each in usage_costs(warehouse, coverage, usages, region).items()}
+    has_prices = any(isinstance(result, Priced) for result in results.values())
+    for at, item in enumerate(items):
+        missing = [result for region in regions if isinstance(result := results[at, region], Missing)]
+        if len(missing) == len(regions) and not (has_prices and any(each.is_known for each in missing)):
+            with naming(item.text, item.line):
+                raise missing[0].reason
+    return results
+
+
+def _row(item: Item, region: str, term: str, result: Priced | Missing, percent: Decimal) -> Row:
+    row: Row = dict.fromkeys(_COLUMNS) | {"name": item.label, "item": item.text, "region_code": region, "term": term}
+    if isinstance(result, Missing):
+        return row | {"offering": "No price"}
+    cost = result.by_term.get(term, result.by_term[ON_DEMAND])
+    row |= {"offering": cost.offering, "monthly": cost.monthly * (100 - percent) / 100}
+    return row | {"quantity": result.quantity, "unit": result.unit, "currency": result.currency, "sku": result.sku}
+
+
+def _assumptions(items: Sequence[Item], rows: Sequence[Row], percent: Decimal) -> Iterator[str]:
+    if any(is_hourly(row["unit"] or "") for row in rows):
+        yield f"What is hourly runs all month, {MONTH_HOURS} hours, unless hours= says otherwise."
+    if any(item.is_size for item in items):
+        yield "A TB is 1,024 GB, as AWS bills."
+    if percent:
+        yield f"Every amount is after a discount of {percent.normalize():f}%."
+    yield "Tax and the Free Tier are left out, and tiers start from no other usage."
+
+
+def _commitments(rows: Sequence[Row]) -> Iterator[str]:
+    chosen = defaultdict(list)
+    for row in rows:
+        if row["term"] in YEARS and row["monthly"] is not None and row["offering"] != "On demand":
+            chosen[row["term"], row["name"], row["offering"]].append(row["region_code"])
+    for (term, name, offering), regions in chosen.items():
+        yield f"{term}: {name} takes the {offering} rate, with nothing upfront, in {some(regions)}."
+    if any(row["term"] in YEARS and row["offering"] == "On demand" for row in rows):
+        yield "All else stays on demand; only instances are given a commitment, so not Fargate or Lambda."
+
+
+def _gaps(items: Sequence[Item], results: _Results) -> Iterator[str]:
+    for (at, region), result in results.items():
+        if isinstance(result, Missing):
+            yield f"The total of {region} is partial, without {items[at].text!r}: {result.reason}"
+
+
+def _cents(amount: Decimal | None) -> str:
+    with localcontext(prec=_DIGITS, rounding=ROUND_HALF_UP):
+        return "no price" if amount is None else f"{amount:,.2f}"
+
+
+def _total(rows: Sequence[Row], currency: str) -> str:
+    if not (amounts := [row["monthly"] for row in rows if row["currency"] == currency]):
+        return "no price"
+    with localcontext(prec=_DIGITS):
+        return ("partial " if any(row["monthly"] is None for row in rows) else "") + _cents(sum(amounts, Decimal(0)))
