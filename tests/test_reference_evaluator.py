@@ -50,6 +50,15 @@ def catalog(hourly, skus):
     return document
 
 
+def tokens():
+    usages = {"in": "input-tokens", "batch": "output-tokens-batch", "odd": "input-tokens-novel", "apo": "optimize"}
+    document = offer(dict.fromkeys(usages, "0.0008"))
+    for sku, usage in usages.items():
+        document["products"][sku]["attributes"] = {"usagetype": f"USE1-NovaPro-{usage}", "model": "Nova Pro"}
+        document["terms"]["OnDemand"][sku][f"{sku}.T"]["priceDimensions"][f"{sku}.T"]["unit"] = "1K tokens"
+    return document
+
+
 def bill():
     instance = {"sku": "m7g", "instance": "m7g.large", "unit": "Hrs", "usage_type": "USE1-BoxUsage:m7g.large"}
     instance |= {"usage": "48", "public": "3.9168", "resource": "i-0123456789", "resourceTags__user:team": "blue"}
@@ -96,6 +105,7 @@ def local(make_product, tmp_path_factory):
     plan = savings_plan({"m7g": "0.0577"})
     plan["products"][0]["attributes"]["purchaseOption"] = "No Upfront"
     tree.publish_plan("ComputePlan", V1, {"us-east-1": plan})
+    tree.publish("AmazonBedrock", V1, {"us-east-1": tokens()})
     for on, version, hourly, skus in ((1, V1, "0.0816", {"old": "1"}), (8, V2, "0.0734", {"new": "2"})):
         tree.publish("AmazonEC2", version, {"us-east-1": catalog(hourly, skus)}, plan="ComputePlan")
         product.load(on=on)

@@ -146,6 +146,26 @@ def quote(
         print_answer(answer, style)
 
 
+@app.command()
+def models(
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORDS]...", help="Of a provider, model, token kind or tier.")
+    ] = None,
+    region: Regions = None,
+    as_of: AsOf = None,
+    style: FormatOption = Format.table,
+) -> None:
+    """Show Bedrock's token prices, per million.
+
+    Example: aws-pricing-to-bq models nova pro --region us-east-1
+    """
+    with command("models") as settings:
+        from aws_pricing_to_bq import library
+        from aws_pricing_to_bq.prices.models import models
+
+        print_answer(models(library.connect(settings), " ".join(words or ()), region=region, as_of=as_of), style)
+
+
 def print_answer(answer: "Answer", style: Format = Format.table) -> None:
     """Its rows, then its notes on stderr. A table leaves out empty columns; JSON and CSV keep their shape."""
     if style != Format.table:

@@ -14,6 +14,7 @@ ANY_PREFIX = rf"(?:(?i:{_ZONE_CODE}|[a-z]{{3,4}}\d[a-z0-9]*)-|{REGION_PREFIX})"
 
 DATA_TRANSFER = "AWSDataTransfer"  # prices what a bill shows under the service that sent it
 LICENSE_FEES = "AmazonRDSOCPULicenseFees"  # prices the licences of RDS instances with unbundledLicensing
+BEDROCK_OFFERS = ("AmazonBedrock", "AmazonBedrockFoundationModels")  # the second is sold through Marketplace
 
 _OTHER_NAMES = {
     "opensearch": "amazones",

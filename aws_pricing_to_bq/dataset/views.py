@@ -1,6 +1,6 @@
 """The public views and table functions. Our own questions name them too, and send them through `as_sent`."""
 
-from aws_pricing_to_bq.dataset.aws_names import LICENSE_FEES
+from aws_pricing_to_bq.dataset.aws_names import BEDROCK_OFFERS, LICENSE_FEES
 from aws_pricing_to_bq.dataset.ordinary import ORDINARY
 from aws_pricing_to_bq.dataset.periods import SQL
 from aws_pricing_to_bq.dataset.tables import LATEST, PRICES
@@ -84,6 +84,12 @@ _IN_ORDER = (
         "purchase_options",
         "One row per instance SKU and way to buy it: on demand, Reserved or by Savings Plan",
         whole_instances=_WHOLE_INSTANCES,
+    ),
+    *_view_and_as_of_function(
+        "model_prices",
+        "One row per token price of Bedrock, per million tokens",
+        bedrock=BEDROCK_OFFERS[0],
+        marketplace=BEDROCK_OFFERS[1],
     ),
     TableFunction(
         "aws_quote",

@@ -17,6 +17,7 @@ from aws_pricing_to_bq.prices.estimates.costs import ON_DEMAND, TERMS, YEARS, Mi
 from aws_pricing_to_bq.prices.estimates.instance_costs import instance_cost
 from aws_pricing_to_bq.prices.estimates.item_files import read_items
 from aws_pricing_to_bq.prices.estimates.items import MAX_ITEMS, MONTH_HOURS, Item, is_hourly, naming, read_item
+from aws_pricing_to_bq.prices.estimates.token_costs import TOKENS, token_cost
 from aws_pricing_to_bq.prices.estimates.usage_costs import usage_costs, usage_of
 from aws_pricing_to_bq.typed_input.numbers import readings
 from aws_pricing_to_bq.warehouse import Warehouse
@@ -87,7 +88,7 @@ def estimate(
 def estimate_names() -> Answer:
     """The everyday names that an item may have."""
     rows = [(name, each.unit, each.description, each.service_code, each.usage_type) for name, each in METERS.items()]
-    note = "An item may also name an instance type, or SERVICE/USAGE_TYPE as `search` shows them."
+    note = 'An item may also name an instance type, SERVICE/USAGE_TYPE, or a model\'s tokens: 50M "nova pro" input.'
     return Answer(("name", "unit", "description", "service_code", "usage_type"), rows, [note])
 
 
@@ -114,7 +115,10 @@ def _results(
     usages = {}
     for at, item in enumerate(items):
         with naming(item.text, item.line):
-            if "." in item.name and not {"/", " "} & set(item.name):
+            if tokens := TOKENS.fullmatch(item.name):
+                for region in regions:
+                    results[at, region] = token_cost(warehouse, coverage, item, tokens, region)
+            elif "." in item.name and not {"/", " "} & set(item.name):
                 for region in regions:
                     results[at, region] = instance_cost(warehouse, item, region, terms, coverage.as_of)
             else:
