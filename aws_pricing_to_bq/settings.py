@@ -88,6 +88,9 @@ class Settings(BaseSettings):
     aws_region_filter: str = ""
     aws_include_savings_plans: bool = True
     aws_include_reserved: bool = True
+    aws_include_spot: bool = False
+    aws_spot_prices_url: str = "https://website.spot.ec2.aws.a2z.com/spot.json"
+    aws_spot_advisor_url: str = "https://spot-bid-advisor.s3.amazonaws.com/spot-advisor-data.json"
     jsonl_batch_size: int = Field(250_000, ge=1)
     worker_processes: Workers = Field(default_factory=usable_cpus)
 

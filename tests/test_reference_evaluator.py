@@ -12,6 +12,7 @@ from aws_pricing_to_bq.dataset.setup import DEFINITIONS
 from aws_pricing_to_bq.sample.tree import PriceTree
 from aws_pricing_to_bq.warehouse.schema import Table, TableFunction
 from tests.costs.reports import line, load, write
+from tests.prices.spot_feeds import write_feeds
 from tests.support.offers import V1, V2, offer, savings_plan
 from tests.support.product import day
 from tests.support.reference import comparable, evaluate_on
@@ -102,6 +103,7 @@ def local(make_product, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reference")
     tree = PriceTree(folder / "prices")
     product = make_product("duckdb", tree.folder)
+    product.variables |= write_feeds(folder)
     plan = savings_plan({"m7g": "0.0577"})
     plan["products"][0]["attributes"]["purchaseOption"] = "No Upfront"
     tree.publish_plan("ComputePlan", V1, {"us-east-1": plan})

@@ -24,7 +24,7 @@ def estimate(
     ] = None,
     region: Annotated[list[str] | None, typer.Option(metavar="R,S", help="Where it runs; each gets a column.")] = None,
     term: Annotated[
-        list[str] | None, typer.Option(metavar="T,U", help="on-demand (the default), 1yr or 3yr; each gets a column.")
+        list[str] | None, typer.Option(metavar="T,U", help="on-demand (the default), 1yr, 3yr or spot; a column each.")
     ] = None,
     discount: Annotated[str | None, typer.Option(metavar="N%", help="Taken off every amount.")] = None,
     list_names: Annotated[bool, typer.Option("--list", help="Show the everyday names.")] = False,

@@ -27,6 +27,7 @@ def price(
     min_memory: Annotated[float | None, typer.Option(min=0, metavar="GIB", help="At least this much memory.")] = None,
     min_gpus: Annotated[int | None, typer.Option(min=0, metavar="N", help="At least this many GPUs.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Most rows; 20 without a TYPE.")] = None,
+    spot: Annotated[bool, typer.Option("--spot", help="Rank by the Spot price; needs AWS_INCLUDE_SPOT.")] = False,
     as_of: AsOf = None,
     style: FormatOption = Format.table,
     **selector: Any,
@@ -49,6 +50,7 @@ def price(
             min_memory=min_memory,
             min_gpus=min_gpus,
             limit=limit,
+            spot=spot,
             as_of=as_of,
             **selector,
         )
@@ -64,7 +66,7 @@ def compare(
     style: FormatOption = Format.table,
     **selector: Any,
 ) -> None:
-    """Show every way to buy an instance: on demand, Reserved and by Savings Plan.
+    """Show every way to buy an instance: on demand, Reserved, by Savings Plan and Spot.
 
     Example: aws-pricing-to-bq compare m7g.large --region us-west-2
     """

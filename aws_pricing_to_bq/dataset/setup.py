@@ -3,7 +3,7 @@
 from contextlib import suppress
 from hashlib import sha256
 
-from aws_pricing_to_bq.dataset import history, snapshots, tables, views
+from aws_pricing_to_bq.dataset import history, snapshots, spot, tables, views
 from aws_pricing_to_bq.dataset.changes import CHANGES
 from aws_pricing_to_bq.dataset.format import FORMAT
 from aws_pricing_to_bq.dataset.takeover import takeover
@@ -14,7 +14,7 @@ from aws_pricing_to_bq.warehouse.schema import Definition, TableFunction, View
 
 DEFINITIONS: tuple[Definition, ...] = (
     *(tables.FORMAT, tables.SNAPSHOTS, *tables.PERIODS, tables.VERSIONS, tables.RUNS, CHANGES),
-    *(history.LIVE, history.HISTORY, history.AS_OF),
+    *(history.LIVE, history.HISTORY, history.AS_OF, spot.HISTORY, spot.DAYS),
     *views.VIEWS.values(),
 )
 

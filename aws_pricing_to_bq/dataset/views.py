@@ -91,6 +91,7 @@ _IN_ORDER = (
         bedrock=BEDROCK_OFFERS[0],
         marketplace=BEDROCK_OFFERS[1],
     ),
+    *_view_and_as_of_function("spot_prices", "One row per region, instance type and system with a Spot price"),
     TableFunction(
         "aws_quote",
         "The cost of a quantity through the tiers: one row per SKU that has the usage type",

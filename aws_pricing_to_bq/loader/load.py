@@ -1,4 +1,4 @@
-"""The daily load: plan, stage, publish, swap."""
+"""The daily load: plan, stage, publish, swap, then Spot."""
 
 import platform
 import time
@@ -18,6 +18,7 @@ from aws_pricing_to_bq.loader.memory import Memory
 from aws_pricing_to_bq.loader.plan import ALLOW_SHRINK, Plan, make_plan, refuse_shrinking
 from aws_pricing_to_bq.loader.publish import publish
 from aws_pricing_to_bq.loader.request import Request, region_codes, service_codes
+from aws_pricing_to_bq.loader.spot import load_spot
 from aws_pricing_to_bq.loader.staging.pool import Pool
 from aws_pricing_to_bq.loader.staging.stager import Stager, source_options, staging
 from aws_pricing_to_bq.loader.state import State, read_state
@@ -44,6 +45,8 @@ def load(settings: Settings, warehouse: Warehouse, request: Request, now: dateti
         with recorded(warehouse, run, memory), staging(settings, bucket, run.run_id, pool, memory) as stager:
             steps = _Steps(settings, warehouse, source, stager, memory, request, run)
             retrying_conflicts(steps.run_all)
+            if settings.aws_include_spot:
+                load_spot(settings, warehouse, run, stager, allow_shrink=request.allow_shrink)
     run.elapsed_s = time.monotonic() - clock
     return run
 

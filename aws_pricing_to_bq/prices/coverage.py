@@ -19,7 +19,7 @@ from aws_pricing_to_bq.names import Names, some, split
 from aws_pricing_to_bq.pricelist.files import SERVICE, FileKey
 from aws_pricing_to_bq.warehouse import Warehouse
 
-_STALE_AFTER = timedelta(days=1)  # yesterday's snapshot is the latest until today's run
+STALE_AFTER = timedelta(days=1)  # yesterday's snapshot is the latest until today's run
 
 
 @dataclass(frozen=True)
@@ -166,10 +166,10 @@ class Coverage:
         oldest, newest = min(checked), max(checked)
         span = f"snapshot of {newest}" if oldest == newest else f"snapshots of {oldest} to {newest}"
         yield f"Prices from the {span}."
-        if newest > _today() + _STALE_AFTER:
+        if newest > _today() + STALE_AFTER:
             yield "That is in the future, so a clock was wrong and their age is unknown; `load` says how to mend it."
         today = self.as_of or _today()
-        if stale := [file for day in checked if today - day > _STALE_AFTER for file in checked[day]]:
+        if stale := [file for day in checked if today - day > STALE_AFTER for file in checked[day]]:
             whose = "They" if len(stale) == len(files) else f"Those of {_named(stale)}"
             age = f"{'' if oldest == newest else 'up to '}{(today - oldest).days:,} days"
             when = f"before {self.as_of}" if self.as_of else "ago; run `aws-pricing-to-bq load`"

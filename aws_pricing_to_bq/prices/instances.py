@@ -16,6 +16,7 @@ from aws_pricing_to_bq.prices.answer import Answer, Row
 from aws_pricing_to_bq.prices.coverage import Coverage
 from aws_pricing_to_bq.prices.lookalikes import attribute, distinguishing_attributes
 from aws_pricing_to_bq.prices.selection import Selection, Selector, host_of, wanted_values
+from aws_pricing_to_bq.prices.spot import require_spot, spot_notes, spot_prices
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.bytes_billed import metered
 from aws_pricing_to_bq.warehouse.conditions import one_of, within
@@ -46,10 +47,14 @@ def price(
     min_memory: Decimal | float | None = None,
     min_gpus: int | None = None,
     limit: int | None = None,
+    spot: bool = False,
     as_of: date | str | None = None,
     **selector: Unpack[Selector],
 ) -> Answer:
-    """On-demand prices, cheapest first: of one type in each region, or of the types that fit the minimums."""
+    """On-demand prices, cheapest first: of one type in each region, or of the types that fit the minimums.
+
+    With `spot`, they are ranked by their Spot price.
+    """
     given = {"vcpus": min_vcpu, "memory_gib": min_memory, "gpus": min_gpus}
     least = {column: Decimal(str(value)) for column, value in given.items() if value is not None}
     instance_type, region = (instance_type or "").strip(), split(region)
@@ -70,11 +75,15 @@ def price(
             row["sku"],
         )
     )
+    spots = _rank_by_spot(warehouse, chosen, rows) if spot else []
     shown = rows[: limit or (None if instance_type else _FITS_SHOWN)]
     distinguishing = [name for name in _add_distinguishing(rows) if name not in _IN_PRICE_COLUMNS]
     services = {row["service_code"] for row in rows}
     files = chosen.coverage.of([*services, *_fee_offers(shown)], chosen.regions)
     notes = [*chosen.coverage.notes(files), *_cautions(rows), *_part_notes(chosen, shown)]
+    notes += spot_notes(chosen.coverage, spots)
+    if spot and (lacking := len(rows) - len(spots)):
+        notes.append(f"{lacking:,} of the {len(rows):,} have no Spot price, and come last.")
     absent = set(chosen.regions) - {row["region_code"] for row in rows}
     if unread := {code for code in absent if chosen.coverage.leaves_out(services, [code])}:
         notes.append(f"Prices in {some(unread)} are not loaded; {chosen.coverage.how_to_load(services, unread)}.")
@@ -83,7 +92,10 @@ def price(
     if len(shown) < len(rows):
         notes.append(f"These are the cheapest {len(shown):,} of {len(rows):,}; --limit shows more.")
     columns = ["region_code", *_HARDWARE, "operating_system", "engine", "tenancy", *distinguishing]
-    return Answer.of([*columns, "hourly", "monthly", "currency", "sku", *_filled(shown)], shown, notes)
+    if spot:
+        columns += ["spot_hourly", "interruption"]
+    columns += ["hourly", "monthly", "currency", "sku"]
+    return Answer.of([*columns, *(name for name in _filled(shown) if name not in columns)], shown, notes)
 
 
 @metered()
@@ -92,10 +104,11 @@ def compare(
     instance_type: str,
     *,
     region: str,
+    spot: bool = True,
     as_of: date | str | None = None,
     **selector: Unpack[Selector],
 ) -> Answer:
-    """Every way to buy the instance in one region: on demand, then the commitments, cheapest first."""
+    """Every way to buy the instance in one region: on demand, the commitments, cheapest first, and any Spot price."""
     if len(regions := split(region)) != 1 or not instance_type.strip():
         raise UsageError("compare takes one instance type and one region")
     chosen = _selection(warehouse, as_of, instance_type.strip(), regions, selector)
@@ -116,10 +129,30 @@ def compare(
     sold = [instances[sku] for sku in {option["sku"] for option in options}]
     distinguishing = _add_distinguishing(sold)
     rows = [instances[option["sku"]] | option for option in options]
+    spots = spot_prices(warehouse, chosen.coverage, [row for row in rows if spot and row["term_type"] == "OnDemand"])
+    rows += [_spot_option(*pair) for pair in spots]
     rows.sort(key=lambda row: ([row[name] or "" for name in distinguishing], row["sku"], *_option_order(row)))
     on_demand = [row for row in rows if row["term_type"] == "OnDemand"]
     notes = [*_commitment_notes(chosen, services, rows), *_cautions(on_demand or sold), *_part_notes(chosen, rows)]
+    notes += spot_notes(chosen.coverage, [each for _, each in spots])
     return Answer.of([*distinguishing, *_OPTION, *_SAVING, *_filled(rows)], rows, notes)
+
+
+def _rank_by_spot(warehouse: Warehouse, chosen: Selection, rows: list[Row]) -> list[Row]:
+    """Gives the rows their Spot columns and sorts them. Returns the Spot prices that it used."""
+    require_spot(warehouse, chosen.coverage)
+    spots = spot_prices(warehouse, chosen.coverage, rows)
+    for row, spot in spots:
+        row |= {"spot_hourly": spot["hourly"], "interruption": spot["interruption"]}
+    rows.sort(key=lambda row: ("spot_hourly" not in row, row.get("spot_hourly", 0)))
+    return [spot for _, spot in spots]
+
+
+def _spot_option(on_demand: Row, spot: Row) -> Row:
+    hourly, usual = spot["hourly"], on_demand["hourly"]
+    option = on_demand | {"term_type": "Spot", "hourly": hourly, "effective_hourly": hourly}
+    saving = round(100 - 100 * hourly / usual, 1) if usual else None
+    return option | {"saving_percent": saving, "interruption": spot["interruption"]}
 
 
 def _selection(
@@ -169,7 +202,7 @@ def _cautions(rows: Sequence[Row]) -> Iterator[str]:
 
 def _filled(rows: Sequence[Row]) -> list[str]:
     """The columns that few answers need."""
-    return [name for name in (*_PARTS, "unusual") if any(row.get(name) for row in rows)]
+    return [name for name in (*_PARTS, "unusual", "interruption") if any(row.get(name) for row in rows)]
 
 
 def _fee_offers(rows: Sequence[Row]) -> list[str]:
@@ -194,7 +227,8 @@ def _part_notes(chosen: Selection, rows: Sequence[Row]) -> Iterator[str]:
 
 def _option_order(row: Row) -> tuple[Any, ...]:
     names = [str(row[name]) for name in ("term_type", "offering", "years", "purchase_option")]
-    return row["term_type"] != "OnDemand", row["currency"] or "", row["effective_hourly"] or 0, names
+    place = {"OnDemand": 0, "Spot": 2}.get(row["term_type"], 1)
+    return place, row["currency"] or "", row["effective_hourly"] or 0, names
 
 
 def _commitment_notes(chosen: Selection, services: set[str], rows: Sequence[Row]) -> Iterator[str]:

@@ -26,7 +26,9 @@ from aws_pricing_to_bq.settings import Settings
 
 _UPLOAD_THREADS = 4
 _MAX_WAITING_SHARDS = 8  # on Cloud Run files are memory, so downloads wait for slow uploads
-_OWN_FILE = re.compile(r"([0-9a-f]{32})/(?:(?:products|rates|files)-[0-9a-f]{32}\.jsonl\.gz(?:\.part)?|in-use\.lock)")
+_OWN_FILE = re.compile(
+    r"([0-9a-f]{32})/(?:(?:products|rates|files|spot)-[0-9a-f]{32}\.jsonl\.gz(?:\.part)?|in-use\.lock)"
+)
 
 
 def source_options(settings: Settings) -> SourceOptions:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from aws_pricing_to_bq.errors import PricingError
 
-ON_DEMAND = "on-demand"
+ON_DEMAND, SPOT = "on-demand", "spot"
 YEARS = {"1yr": 1, "3yr": 3}
-TERMS = (ON_DEMAND, *YEARS)
+TERMS = (ON_DEMAND, *YEARS, SPOT)
 
 
 class Cost(NamedTuple):

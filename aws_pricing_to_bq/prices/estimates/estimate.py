@@ -13,12 +13,13 @@ from aws_pricing_to_bq.errors import UsageError
 from aws_pricing_to_bq.names import Names, folded, some, split
 from aws_pricing_to_bq.prices.answer import Answer, Row
 from aws_pricing_to_bq.prices.coverage import Coverage
-from aws_pricing_to_bq.prices.estimates.costs import ON_DEMAND, TERMS, YEARS, Missing, Priced
+from aws_pricing_to_bq.prices.estimates.costs import ON_DEMAND, SPOT, TERMS, YEARS, Missing, Priced
 from aws_pricing_to_bq.prices.estimates.instance_costs import instance_cost
 from aws_pricing_to_bq.prices.estimates.item_files import read_items
 from aws_pricing_to_bq.prices.estimates.items import MAX_ITEMS, MONTH_HOURS, Item, is_hourly, naming, read_item
 from aws_pricing_to_bq.prices.estimates.token_costs import TOKENS, token_cost
 from aws_pricing_to_bq.prices.estimates.usage_costs import usage_costs, usage_of
+from aws_pricing_to_bq.prices.spot import require_spot
 from aws_pricing_to_bq.typed_input.numbers import readings
 from aws_pricing_to_bq.warehouse import Warehouse
 from aws_pricing_to_bq.warehouse.bytes_billed import metered
@@ -71,6 +72,8 @@ def estimate(
     with localcontext(prec=_DIGITS):
         read, remarks = read_items(file) if file else ([read_item(text) for text in texts], [])
         coverage = Coverage.read(warehouse, as_of)
+        if SPOT in terms:
+            require_spot(warehouse, coverage)
         regions = list(dict.fromkeys(map(coverage.region, split(region))))
         results = _results(warehouse, coverage, read, regions, terms)
         alternatives = list(product(regions, terms))
@@ -161,7 +164,9 @@ def _commitments(rows: Sequence[Row]) -> Iterator[str]:
     for (term, name, offering), regions in chosen.items():
         yield f"{term}: {name} takes the {offering} rate, with nothing upfront, in {some(regions)}."
     if any(row["term"] in YEARS and row["offering"] == "On demand" for row in rows):
-        yield "All else stays on demand; only instances are given a commitment, so not Fargate or Lambda."
+        yield "Only instances are given a commitment; all else stays on demand, also Fargate and Lambda."
+    if any(row["term"] == SPOT and row["offering"] == "On demand" for row in rows):
+        yield "Only EC2 instances are given a Spot price; all else stays on demand."
 
 
 def _gaps(items: Sequence[Item], results: _Results) -> Iterator[str]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from aws_pricing_to_bq.errors import PricingError, UsageError
 from aws_pricing_to_bq.names import some
 from aws_pricing_to_bq.prices.answer import Row
-from aws_pricing_to_bq.prices.estimates.costs import ON_DEMAND, YEARS, Cost, Missing, Priced
+from aws_pricing_to_bq.prices.estimates.costs import ON_DEMAND, SPOT, YEARS, Cost, Missing, Priced
 from aws_pricing_to_bq.prices.estimates.items import MONTH_HOURS, Item
 from aws_pricing_to_bq.prices.instances import compare, price
 from aws_pricing_to_bq.prices.selection import NotInRegionError
@@ -25,9 +25,9 @@ def instance_cost(
         raise UsageError("give either multi-az or deploymentOption=")
     if item.name.lower().startswith("db.") and not where.keys() & {"sku", "usagetype"}:
         where.setdefault("deploymentoption", "Single-AZ")
-    ask = compare if YEARS.keys() & terms else price
+    ask = price if set(terms) == {ON_DEMAND} else compare
     try:
-        answer = ask(warehouse, item.name, region=region, as_of=as_of, service=service, where=where)
+        answer = ask(warehouse, item.name, region=region, spot=SPOT in terms, as_of=as_of, service=service, where=where)
     except UsageError:
         raise
     except PricingError as error:
@@ -45,6 +45,13 @@ def instance_cost(
             by_term[term] = _committed(item, min(offers, key=lambda each: each["effective_hourly"]))
             if item.running_hours < MONTH_HOURS:
                 notes.append(f"A commitment for {item.label} is paid all month, whatever hours= says.")
+        else:
+            notes.append(f"{term}: {item.label} has no rate with nothing upfront in {region}, and stays on demand.")
+    if spot := next((each for each in answer if each.get("term_type") == "Spot" and each["sku"] == row["sku"]), None):
+        by_term[SPOT] = Cost(hours * spot["hourly"], "Spot")
+        notes.append(f"spot: the interruption of {item.label} in {region} is {spot.get('interruption') or 'unknown'}.")
+    elif SPOT in terms:
+        notes.append(f"spot: {item.label} has no Spot price in {region}, and stays on demand.")
     return Priced(hours, "Hrs", row["currency"], row["sku"], by_term, notes)
 
 
