@@ -23,9 +23,12 @@ if TYPE_CHECKING:
     from aws_pricing_to_bq.library import setup as setup
     from aws_pricing_to_bq.prices.changes import change_summary as change_summary
     from aws_pricing_to_bq.prices.changes import changes as changes
+    from aws_pricing_to_bq.prices.estimates.estimate import estimate as estimate
+    from aws_pricing_to_bq.prices.estimates.estimate import estimate_names as estimate_names
     from aws_pricing_to_bq.prices.history import history as history
     from aws_pricing_to_bq.prices.instances import compare as compare
     from aws_pricing_to_bq.prices.instances import price as price
+    from aws_pricing_to_bq.prices.models import models as models
     from aws_pricing_to_bq.prices.quotes import quote as quote
     from aws_pricing_to_bq.prices.quotes import quote_file as quote_file
     from aws_pricing_to_bq.prices.search import search as search
@@ -43,6 +46,8 @@ _EXPORTS = {
     "errors": ["PricingError"],
     "library": ["backfill", "connect", "load", "pg_sync", "query", "setup"],
     "prices.changes": ["change_summary", "changes"],
+    "prices.estimates.estimate": ["estimate", "estimate_names"],
+    "prices.models": ["models"],
     "prices.history": ["history"],
     "prices.instances": ["compare", "price"],
     "prices.quotes": ["quote", "quote_file"],
